@@ -1,0 +1,64 @@
+// What differs by target, for AMD GPUs and for the CPU runtime, which supplies the same builtins.
+// nvidia.hip defines the same names. Grids and blocks have one dimension.
+
+// Opens a kernel. Its one parameter is a struct that the host mirrors.
+#define KERNEL(name, Arguments, arguments)                                                       \
+    extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, THREADS),                   \
+                              amdgpu_waves_per_eu(WAVES_PER_SIMD))) void                         \
+    name(const Arguments arguments)
+
+extern __attribute__((shared, aligned(16))) char block_shared_memory[];
+
+// The block's shared memory, of the size that the host gave.
+template <class T> DEVICE T* shared_memory(int byte_offset = 0) {
+    return reinterpret_cast<T*>(block_shared_memory + byte_offset);
+}
+
+DEVICE int thread_index() { return __builtin_amdgcn_workitem_id_x(); }
+DEVICE u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
+
+DEVICE void block_barrier() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+// Orders shared memory among the lanes of one wave, all of which must call it.
+DEVICE void wave_barrier() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+DEVICE u32 shuffle_word(u32 word, int lane) { return __builtin_amdgcn_ds_bpermute(lane * 4, word); }
+
+// Adds one to a counter in device memory and gives its earlier value. It orders nothing.
+DEVICE u32 draw_ticket(u32* counter) { return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
+
+// The one way for blocks to hand data over. The writer passes a block barrier, and then one thread
+// releases; one of the reader's threads acquires, and then its block passes a barrier. On cards
+// with several L2 caches nothing weaker reaches the other side.
+DEVICE u32 release_add(u32* counter, u32 amount) {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+    return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+}
+DEVICE void acquire_at_least(const u32* counter, u32 count) {
+    while (__atomic_load_n(counter, __ATOMIC_RELAXED) < count) __builtin_amdgcn_s_sleep(1);
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
+}
+
+DEVICE float widen(f16 x) { return bit_cast<_Float16>(x); }
+DEVICE f16 round_to_f16(float x) { return bit_cast<f16>(static_cast<_Float16>(x)); }
+DEVICE bf16 round_to_bf16(float x) {
+    const u32 bits = bit_cast<u32>(x);
+    const u32 to_nearest_even = bits + 0x7fff + (bits >> 16 & 1);
+    const u32 quiet_nan = bits | 0x400000;
+    return {static_cast<u16>((x == x ? to_nearest_even : quiet_nan) >> 16)};
+}
+
+DEVICE float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+DEVICE double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }
+DEVICE float square_root(float x) { return __builtin_sqrtf(x); }
+DEVICE double square_root(double x) { return __builtin_sqrt(x); }
+DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
+DEVICE double magnitude(double x) { return __builtin_fabs(x); }

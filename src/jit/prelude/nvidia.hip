@@ -1,0 +1,59 @@
+// What differs by target, for NVIDIA GPUs. amd.hip says what each name promises.
+
+#define KERNEL(name, Arguments, arguments)                                                       \
+    extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)                       \
+        name(const __grid_constant__ Arguments arguments)
+
+extern __shared__ __align__(1024) char block_shared_memory[];
+
+template <class T> DEVICE T* shared_memory(int byte_offset = 0) {
+    return reinterpret_cast<T*>(block_shared_memory + byte_offset);
+}
+
+DEVICE int thread_index() { return threadIdx.x; }
+DEVICE u32 block_index() { return blockIdx.x; }
+
+DEVICE void block_barrier() { __syncthreads(); }
+DEVICE void wave_barrier() { __syncwarp(); }
+
+DEVICE u32 shuffle_word(u32 word, int lane) { return __shfl_sync(0xffffffff, word, lane); }
+
+DEVICE u32 draw_ticket(u32* counter) { return atomicAdd(counter, 1); }
+
+DEVICE u32 release_add(u32* counter, u32 amount) {
+    u32 earlier;
+    asm volatile("atom.release.gpu.global.add.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(counter), "r"(amount)
+                 : "memory");
+    return earlier;
+}
+DEVICE void acquire_at_least(const u32* counter, u32 count) {
+    u32 seen;
+    do {
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    } while (seen < count);
+}
+
+DEVICE float widen(f16 x) {
+    float wide;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
+    return wide;
+}
+DEVICE f16 round_to_f16(float x) {
+    f16 narrow;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
+    return narrow;
+}
+DEVICE bf16 round_to_bf16(float x) {
+    bf16 narrow;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
+    return narrow;
+}
+
+DEVICE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+DEVICE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
+DEVICE float square_root(float x) { return __fsqrt_rn(x); }
+DEVICE double square_root(double x) { return __dsqrt_rn(x); }
+DEVICE float magnitude(float x) { return fabsf(x); }
+DEVICE double magnitude(double x) { return fabs(x); }
