@@ -1,0 +1,114 @@
+//! The calls that HIP and CUDA share but for their names, and a trait for those that they do not.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use super::libraries::function_table;
+use super::{Address, Description, Error, Result, Rows, Stream};
+
+/// A runtime's event, module, function or context.
+pub type Handle = *mut c_void;
+
+// These have the same values in both runtimes.
+pub const SUCCESS: c_int = 0;
+pub const OUT_OF_MEMORY: c_int = 2;
+pub const NOT_READY: c_int = 600;
+pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const CAPTURE_MODE_RELAXED: c_int = 2;
+pub const CAPTURE_STATUS_NONE: c_int = 0;
+pub const EVENT_DEFAULT: c_uint = 0;
+pub const EVENT_DISABLE_TIMING: c_uint = 2;
+pub const LAUNCH_BUFFER_POINTER: usize = 1;
+pub const LAUNCH_BUFFER_SIZE: usize = 2;
+pub const STREAM_PER_THREAD: usize = 2;
+
+function_table! {
+    pub struct SharedCalls {
+        allocate = hipMalloc | cuMemAlloc_v2(*mut Address, usize);
+        free = hipFree | cuMemFree_v2(Address);
+        synchronize_device = hipDeviceSynchronize | cuCtxSynchronize();
+
+        create_stream = hipStreamCreateWithFlags | cuStreamCreate(*mut Stream, c_uint);
+        destroy_stream = hipStreamDestroy | cuStreamDestroy_v2(Stream);
+        synchronize_stream = hipStreamSynchronize | cuStreamSynchronize(Stream);
+        wait_for_event = hipStreamWaitEvent | cuStreamWaitEvent(Stream, Handle, c_uint);
+        capture_info = hipStreamGetCaptureInfo_v2 | cuStreamGetCaptureInfo_v2(
+            Stream, *mut c_int, *mut u64, *mut Handle, *mut *const Handle, *mut usize,
+        );
+        exchange_capture_mode =
+            hipThreadExchangeStreamCaptureMode | cuThreadExchangeStreamCaptureMode(*mut c_int);
+
+        create_event = hipEventCreateWithFlags | cuEventCreate(*mut Handle, c_uint);
+        destroy_event = hipEventDestroy | cuEventDestroy_v2(Handle);
+        record_event = hipEventRecord | cuEventRecord(Handle, Stream);
+        query_event = hipEventQuery | cuEventQuery(Handle);
+        synchronize_event = hipEventSynchronize | cuEventSynchronize(Handle);
+        elapsed_time = hipEventElapsedTime | cuEventElapsedTime(*mut f32, Handle, Handle);
+
+        load_module = hipModuleLoadData | cuModuleLoadData(*mut Handle, *const c_void);
+        unload_module = hipModuleUnload | cuModuleUnload(Handle);
+        find_function =
+            hipModuleGetFunction | cuModuleGetFunction(*mut Handle, Handle, *const c_char);
+        launch = hipModuleLaunchKernel | cuLaunchKernel(
+            Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Stream,
+            *mut *mut c_void, *mut *mut c_void,
+        );
+    }
+}
+
+/// Where a thread's work goes: a device's number on HIP, a context's address on CUDA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Selector(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Context {
+    pub number: i32,
+    pub selector: Selector,
+    /// Tells a CUDA context from an earlier one that had the same address.
+    pub generation: u64,
+}
+
+pub trait Driver: Send + Sync {
+    fn calls(&self) -> &SharedCalls;
+    /// Makes one call, and turns its status into a result.
+    fn check(&self, function: &'static str, call: &mut dyn FnMut() -> c_int) -> Result<()>;
+
+    fn device_count(&self) -> Result<i32>;
+    fn describe(&self, number: i32) -> Result<Description>;
+    /// The context that this thread's work would go to.
+    fn current_context(&self) -> Result<Context>;
+    fn default_context(&self, number: i32) -> Result<Context>;
+    fn selected(&self) -> Result<Selector>;
+    fn select(&self, selector: Selector) -> Result<()>;
+
+    fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()>;
+    fn copy_rows(
+        &self,
+        stream: Stream,
+        to: Rows,
+        from: Rows,
+        width: usize,
+        count: usize,
+    ) -> Result<()>;
+    fn fill_zero(&self, stream: Stream, address: Address, bytes: usize) -> Result<()>;
+
+    /// Lets launches of `function` ask for this much shared memory.
+    fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()>;
+    /// The word that ends a launch's list of extras.
+    fn launch_list_end(&self) -> usize;
+}
+
+/// Calls a function of a table through a driver's [`Driver::check`]. Needs an `unsafe` block.
+macro_rules! call {
+    ($driver:expr, $function:expr $(, $argument:expr)* $(,)?) => {{
+        let function = $function;
+        $driver.check(function.name, &mut || (function.address)($($argument),*))
+    }};
+}
+pub(super) use call;
+
+pub fn error(function: &'static str, status: c_int, text: String) -> Error {
+    match status {
+        OUT_OF_MEMORY => Error::OutOfMemory,
+        _ => Error::Runtime { function, status, text },
+    }
+}

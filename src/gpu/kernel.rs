@@ -1,0 +1,113 @@
+//! A loaded code object, and launches of its one kernel.
+
+use std::ffi::CString;
+use std::ptr::null_mut;
+
+use bytemuck::NoUninit;
+
+use super::driver::{Handle, LAUNCH_BUFFER_POINTER, LAUNCH_BUFFER_SIZE, call};
+use super::{Device, Result, Stream};
+use crate::log::log;
+
+/// What each block of a kernel gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockShape {
+    pub threads: u32,
+    pub shared_bytes: u32,
+}
+
+#[derive(Debug)]
+pub struct Kernel {
+    device: &'static Device,
+    module: usize,
+    function: usize,
+    shape: BlockShape,
+    /// What the log calls it.
+    label: String,
+}
+
+impl Kernel {
+    /// Loads `code`, which the back end's compiler made for this device.
+    pub fn load(
+        device: &'static Device,
+        code: &[u8],
+        entry: &str,
+        shape: BlockShape,
+        label: String,
+    ) -> Result<Self> {
+        let (driver, calls) = (device.driver(), device.calls());
+        let entry = CString::new(entry).expect("a kernel's name holds no NUL");
+        device.outside_capture(|| {
+            let (mut module, mut function) = (null_mut(), null_mut());
+            // SAFETY: a whole code object states its own size, and the call writes one handle.
+            unsafe { call!(driver, calls.load_module, &mut module, code.as_ptr().cast()) }?;
+            let mut kernel = Self { device, module: module as usize, function: 0, shape, label };
+            // SAFETY: the module is loaded, the name is a C string, and it writes one handle.
+            unsafe { call!(driver, calls.find_function, &mut function, module, entry.as_ptr()) }?;
+            driver.allow_shared_memory(function, shape.shared_bytes)?;
+            kernel.function = function as usize;
+            Ok(kernel)
+        })
+    }
+
+    /// The most blocks that one launch can have.
+    pub fn grid_limit(&self) -> u32 {
+        self.device.description().grid_limit(self.shape.threads)
+    }
+
+    /// `arguments` mirrors the kernel's one parameter. No blocks means no work.
+    pub fn launch(&self, stream: Stream, blocks: u32, arguments: &impl NoUninit) -> Result<()> {
+        self.launch_with_bytes(stream, blocks, bytemuck::bytes_of(arguments))
+    }
+
+    /// Any number of blocks, in as many launches as the grid limit asks for. `arguments` gets the
+    /// index of each launch's first block.
+    pub fn launch_in_parts<A: NoUninit>(
+        &self,
+        stream: Stream,
+        blocks: u64,
+        arguments: impl Fn(u64) -> A,
+    ) -> Result<()> {
+        let limit = u64::from(self.grid_limit());
+        (0..blocks).step_by(limit as usize).try_for_each(|first| {
+            self.launch(stream, limit.min(blocks - first) as u32, &arguments(first))
+        })
+    }
+
+    pub fn launch_with_bytes(&self, stream: Stream, blocks: u32, arguments: &[u8]) -> Result<()> {
+        if blocks == 0 {
+            return Ok(());
+        }
+        assert!(blocks <= self.grid_limit(), "{} got a grid of {blocks} blocks", self.label);
+        log!(Calls, "  {blocks} blocks of {}", self.label);
+
+        let (driver, launch) = (self.device.driver(), self.device.calls().launch);
+        let BlockShape { threads, shared_bytes: shared } = self.shape;
+        let size = arguments.len();
+        let mut extras = [
+            LAUNCH_BUFFER_POINTER,
+            arguments.as_ptr() as usize,
+            LAUNCH_BUFFER_SIZE,
+            &raw const size as usize,
+            driver.launch_list_end(),
+        ];
+        let (function, no_list) = (self.function as Handle, null_mut());
+        let extras = extras.as_mut_ptr().cast();
+        // SAFETY: the module is loaded, and the runtime copies the arguments before it returns. The
+        // addresses among them name enough memory, by this module's contract.
+        self.device.while_current(|| unsafe {
+            call!(
+                driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, no_list,
+                extras
+            )
+        })
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        let (device, module) = (self.device, self.module as Handle);
+        // SAFETY: we loaded it, and this is the only place that unloads it.
+        device.release(|| unsafe { call!(device.driver(), device.calls().unload_module, module) });
+    }
+}

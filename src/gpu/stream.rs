@@ -1,0 +1,194 @@
+//! Streams and events.
+
+use std::ffi::c_uint;
+use std::ptr::null_mut;
+use std::time::Duration;
+
+use super::driver::{self, Handle, call};
+use super::{Device, Error, Result};
+
+/// A stream that someone else owns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Stream(usize);
+
+/// Equal for two uses of a [`Stream`] only if the runtime runs them one after the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StreamIdentity {
+    stream: Stream,
+    thread: Option<libc::pid_t>,
+}
+
+/// Tells one stream capture from every other in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CaptureId(u64);
+
+impl Stream {
+    pub const DEFAULT: Self = Self(0);
+
+    pub fn of<T>(pointer: *mut T) -> Self {
+        Self(pointer as usize)
+    }
+
+    pub fn as_pointer<T>(self) -> *mut T {
+        self.0 as *mut T
+    }
+
+    /// The per-thread stream is one value that means another stream in each thread.
+    pub fn identity(self) -> StreamIdentity {
+        // SAFETY: the system call has no arguments and cannot fail.
+        let this_thread = || unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t;
+        let thread = (self.0 == driver::STREAM_PER_THREAD).then(this_thread);
+        StreamIdentity { stream: self, thread }
+    }
+}
+
+impl Device {
+    pub fn synchronize(&self, stream: Stream) -> Result<()> {
+        // SAFETY: the runtime checks the stream.
+        self.while_current(|| unsafe {
+            call!(self.driver(), self.calls().synchronize_stream, stream)
+        })
+    }
+
+    /// The capture that `stream` is part of, if any.
+    pub fn capture(&self, stream: Stream) -> Result<Option<CaptureId>> {
+        // The default stream cannot capture, and asking it is an error while another does.
+        if stream == Stream::DEFAULT {
+            return Ok(None);
+        }
+        let (mut status, mut id) = (driver::CAPTURE_STATUS_NONE, 0);
+        let info = self.calls().capture_info;
+        // SAFETY: the runtime checks the stream, writes two integers and skips the null outputs.
+        self.while_current(|| unsafe {
+            call!(
+                self.driver(),
+                info,
+                stream,
+                &mut status,
+                &mut id,
+                null_mut(),
+                null_mut(),
+                null_mut()
+            )
+        })?;
+        Ok((status != driver::CAPTURE_STATUS_NONE).then_some(CaptureId(id)))
+    }
+
+    /// Makes the later work of `stream` wait for `event`, which may be another device's.
+    pub fn wait_for(&self, stream: Stream, event: &Event) -> Result<()> {
+        // SAFETY: the event is alive, and the runtime checks the stream.
+        self.while_current(|| unsafe {
+            call!(self.driver(), self.calls().wait_for_event, stream, event.handle(), 0)
+        })
+    }
+}
+
+/// A stream of our own, which does not wait for the default one.
+#[derive(Debug)]
+pub struct OwnedStream {
+    device: &'static Device,
+    stream: Stream,
+}
+
+impl OwnedStream {
+    pub fn new(device: &'static Device) -> Result<Self> {
+        let (mut stream, flags) = (Stream::DEFAULT, driver::STREAM_NON_BLOCKING);
+        // SAFETY: it writes one stream.
+        device.outside_capture(|| unsafe {
+            call!(device.driver(), device.calls().create_stream, &mut stream, flags)
+        })?;
+        Ok(Self { device, stream })
+    }
+
+    pub fn stream(&self) -> Stream {
+        self.stream
+    }
+}
+
+impl Drop for OwnedStream {
+    fn drop(&mut self) {
+        let Self { device, stream } = *self;
+        // SAFETY: we created it, and this is the only place that destroys it.
+        device.release(|| unsafe { call!(device.driver(), device.calls().destroy_stream, stream) });
+    }
+}
+
+/// A mark in a stream's work.
+#[derive(Debug)]
+pub struct Event {
+    device: &'static Device,
+    handle: usize,
+}
+
+impl Event {
+    /// An event that orders work.
+    pub fn new(device: &'static Device) -> Result<Self> {
+        Self::with_flags(device, driver::EVENT_DISABLE_TIMING)
+    }
+
+    /// An event that also takes the time.
+    pub fn timed(device: &'static Device) -> Result<Self> {
+        Self::with_flags(device, driver::EVENT_DEFAULT)
+    }
+
+    fn with_flags(device: &'static Device, flags: c_uint) -> Result<Self> {
+        let mut handle = null_mut();
+        // SAFETY: it writes one handle.
+        device.outside_capture(|| unsafe {
+            call!(device.driver(), device.calls().create_event, &mut handle, flags)
+        })?;
+        Ok(Self { device, handle: handle as usize })
+    }
+
+    pub fn record(&self, stream: Stream) -> Result<()> {
+        let device = self.device;
+        // SAFETY: the event is alive, and the runtime checks the stream.
+        device.while_current(|| unsafe {
+            call!(device.driver(), device.calls().record_event, self.handle(), stream)
+        })
+    }
+
+    /// Whether the work before its last recording is done.
+    pub fn has_passed(&self) -> Result<bool> {
+        let device = self.device;
+        // SAFETY: the event is alive.
+        let query = || unsafe { call!(device.driver(), device.calls().query_event, self.handle()) };
+        match device.outside_capture(query) {
+            Err(Error::Runtime { status: driver::NOT_READY, .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
+    pub fn wait(&self) -> Result<()> {
+        let device = self.device;
+        // SAFETY: the event is alive.
+        device.outside_capture(|| unsafe {
+            call!(device.driver(), device.calls().synchronize_event, self.handle())
+        })
+    }
+
+    /// Waits for this event, and gives the device's time from `start` to it.
+    pub fn time_since(&self, start: &Event) -> Result<Duration> {
+        self.wait()?;
+        let (device, mut milliseconds) = (self.device, 0.0);
+        // SAFETY: both events are alive, and it writes one float.
+        device.while_current(|| unsafe {
+            let elapsed_time = device.calls().elapsed_time;
+            call!(device.driver(), elapsed_time, &mut milliseconds, start.handle(), self.handle())
+        })?;
+        Ok(Duration::from_secs_f64(f64::from(milliseconds).max(0.0) / 1000.0))
+    }
+
+    fn handle(&self) -> Handle {
+        self.handle as Handle
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        let (device, handle) = (self.device, self.handle());
+        // SAFETY: we created it, and this is the only place that destroys it.
+        device.release(|| unsafe { call!(device.driver(), device.calls().destroy_event, handle) });
+    }
+}
