@@ -1,7 +1,13 @@
 // What differs by target, for NVIDIA GPUs. amd.hip says what each name promises.
 
+#if CLUSTER_BLOCKS > 1
+#define CLUSTER_SHAPE __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
+#else
+#define CLUSTER_SHAPE
+#endif
+
 #define KERNEL(name, Arguments, arguments)                                                       \
-    extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)                       \
+    extern "C" __global__ void CLUSTER_SHAPE __launch_bounds__(THREADS, RESIDENT_BLOCKS)         \
         name(const __grid_constant__ Arguments arguments)
 
 extern __shared__ __align__(1024) char block_shared_memory[];
