@@ -1,6 +1,7 @@
 // What differs by target, for AMD GPUs and for the CPU runtime, which supplies the same builtins.
 // nvidia.hip defines the same names. Grids and blocks have one dimension.
 
+#ifndef ROSEHIP_CPU_RUNTIME  // It defines these two in its own way.
 // Opens a kernel. Its one parameter is a struct that the host mirrors.
 #define KERNEL(name, Arguments, arguments)                                                       \
     extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, THREADS),                   \
@@ -8,6 +9,7 @@
     name(const Arguments arguments)
 
 extern __attribute__((shared, aligned(16))) char block_shared_memory[];
+#endif
 
 // The block's shared memory, of the size that the host gave.
 template <class T> DEVICE T* shared_memory(int byte_offset = 0) {
