@@ -1,5 +1,6 @@
 //! FFT cases: out of place, forward but for complex-to-real, planned by `XtMakePlanMany`.
 
+use std::cmp::Ordering;
 use std::f64::consts::TAU;
 use std::ops::Range;
 use std::ptr::null_mut;
@@ -118,17 +119,23 @@ impl FftProblem {
     }
 
     /// Random, except that a spectrum must be that of real data: vendors define nothing else.
-    #[inline]
-    fn input_value(&self, member: usize, line: usize, position: usize) -> Complex64 {
-        let random = Random::new(self.input, INPUT);
-        let value = |line| random.at(self.locate(self.input, member, line)(position));
-        if !self.is_inverse() || (position != 0 && 2 * position != self.last_length()) {
-            return value(line);
-        }
-        match self.mirror(line) {
-            mirror if mirror == line => value(line).re.into(),
-            mirror if mirror < line => value(mirror).conj(),
-            _ => value(line),
+    fn input_line(&self, member: usize, line: usize) -> impl Fn(usize) -> Complex64 {
+        let (random, index) =
+            (Random::new(self.input, INPUT), self.locate(self.input, member, line));
+        let (is_spectrum, length) = (self.is_inverse(), self.last_length());
+        move |position| {
+            let value = random.at(index(position));
+            if !is_spectrum || (position != 0 && 2 * position != length) {
+                return value;
+            }
+            let mirror = self.mirror(line);
+            match mirror.cmp(&line) {
+                Ordering::Less => {
+                    random.at(self.locate(self.input, member, mirror)(position)).conj()
+                }
+                Ordering::Equal => value.re.into(),
+                Ordering::Greater => value,
+            }
         }
     }
 
@@ -136,7 +143,7 @@ impl FftProblem {
         let (stride, distance) = self.stride_and_distance(self.input);
         let (member, length) = (index / distance % self.batch, self.line_length(self.input));
         let element = (index - member * distance) / stride;
-        self.input_value(member, element / length, element % length)
+        self.input_line(member, element / length)(element % length)
     }
 
     /// What input `lines` add to output line `target` along the outer axes, summed pairwise.
@@ -155,9 +162,8 @@ impl FftProblem {
             .sum();
         let weight =
             Complex64::cis(f64::from(self.exponent_sign()) * TAU * (turns - turns.round()));
-        (0..self.line_length(self.input))
-            .map(|position| weight * self.input_value(member, lines.start, position))
-            .collect()
+        let input = self.input_line(member, lines.start);
+        (0..self.line_length(self.input)).map(|position| weight * input(position)).collect()
     }
 
     /// Sampled elements of one output line, with their indices in the output.
