@@ -14,6 +14,7 @@ const MOST_CALLS: usize = 200;
 
 /// A copy of this many times the last-level cache runs at the speed of memory.
 const CACHES_PER_COPY: usize = 8;
+const COPY_TRIES: usize = 3;
 const COPY_BYTES: std::ops::Range<usize> = 16 << 20..512 << 20;
 
 type Call<'a> = &'a dyn Fn() -> Result<()>;
@@ -75,8 +76,13 @@ pub fn host_time(arrays: &Arrays, call: Call) -> Result<f64> {
     })
 }
 
-/// The bytes that a large copy reads and writes in a second.
+/// The bytes that a large copy reads and writes in a second. It is meant as a limit, and a
+/// card's first work can be slow, so it is the best of several tries.
 pub fn copy_bandwidth(device: &'static Device) -> Result<f64> {
+    (0..COPY_TRIES).try_fold(0.0, |best, _| Ok(try_copy_bandwidth(device)?.max(best)))
+}
+
+fn try_copy_bandwidth(device: &'static Device) -> Result<f64> {
     let cache = device.description().last_level_cache as usize;
     let bytes = (CACHES_PER_COPY * cache).clamp(COPY_BYTES.start, COPY_BYTES.end);
     let (from, to) = (Buffer::zeroed(device, bytes)?, Buffer::zeroed(device, bytes)?);
