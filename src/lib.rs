@@ -7,6 +7,7 @@
 //! The product is the C interface. The Rust modules are public only for the tool and the tests.
 
 mod abi;
+pub mod blas;
 pub mod fft;
 pub mod gpu;
 pub mod jit;

@@ -7,6 +7,7 @@
 #![allow(non_camel_case_types, non_snake_case)]
 #![allow(clippy::missing_safety_doc, clippy::too_many_arguments, clippy::upper_case_acronyms)]
 
+mod blas;
 mod guard;
 mod handles;
 mod hip_types;

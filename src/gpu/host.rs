@@ -1,24 +1,36 @@
-//! Memory of the C caller's that the cores may read and write.
+//! The C caller's pointers, which the cores may follow where the interface gives them to the host.
 
 use bytemuck::Pod;
 
 use super::Address;
 
-/// A pointer argument that the C interface defines as the host's, always or in host pointer mode.
-/// Only the C boundary makes these, and they last for one call.
+/// A pointer argument, which the C interface may define as the host's, always or in host pointer
+/// mode. Only the C boundary makes ones that can be followed, and those last for one call.
 #[derive(Clone, Copy, Debug)]
-pub struct HostPointer(Address);
+pub struct HostPointer {
+    address: Address,
+    is_callers: bool,
+}
 
 impl HostPointer {
     /// # Safety
     /// Unless it is null, `address` names host memory for every element that the C function's
-    /// contract says it reads or writes, until that function returns.
+    /// contract says it reads or writes on the host, until that function returns.
     pub unsafe fn new(address: Address) -> Self {
-        Self(address)
+        Self { address, is_callers: true }
+    }
+
+    /// One that cannot be followed.
+    pub fn on_device(address: Address) -> Self {
+        Self { address, is_callers: false }
     }
 
     pub fn address(self) -> Address {
-        self.0
+        self.address
+    }
+
+    pub fn offset(self, bytes: i64) -> Self {
+        Self { address: self.address.offset(bytes), ..self }
     }
 
     /// Element `index` of an array of `T`. `None` if the pointer is null.
@@ -37,10 +49,12 @@ impl HostPointer {
 
     /// The array that entry `index` of a table of host pointers names.
     pub fn follow(self, index: i64) -> Self {
-        Self(self.read(index).unwrap_or_default())
+        Self { address: self.read(index).unwrap_or_default(), ..self }
     }
 
     fn element<T>(self, index: i64) -> Option<*mut T> {
-        (!self.0.is_null()).then(|| self.0.as_pointer::<T>().wrapping_offset(index as isize))
+        assert!(self.is_callers, "the host cannot follow a device address");
+        let first = self.address.as_pointer::<T>();
+        (!first.is_null()).then(|| first.wrapping_offset(index as isize))
     }
 }

@@ -1,6 +1,8 @@
 //! What the tests share. They reach the library only as a C program would, so the same test
 //! programs run on the CPU runtime and on a GPU.
 
+pub mod abi;
+pub mod blas;
 pub mod isolation;
 pub mod library;
 pub mod memory;

@@ -1,0 +1,96 @@
+//! Making a handle, and setting and reading its state.
+
+use std::sync::Arc;
+
+use super::types::hipblasPointerMode_t::*;
+use super::types::hipblasStatus_t::*;
+use super::types::*;
+use crate::abi::guard::guard;
+use crate::abi::handles::Table;
+use crate::abi::hip_types::hipStream_t;
+use crate::abi::unchecked::{Out, Unchecked};
+use crate::blas::call::{Context, PointerMode, Settings};
+use crate::blas::{Error, Result};
+use crate::gpu::Stream;
+
+static CONTEXTS: Table<Context> = Table::new();
+
+pub fn context(handle: hipblasHandle_t) -> Result<Arc<Context>> {
+    CONTEXTS.get(handle as usize).ok_or(Error::NotInitialized)
+}
+
+fn set(handle: hipblasHandle_t, change: impl FnOnce(&mut Settings)) -> Result<()> {
+    change(&mut context(handle)?.settings.lock());
+    Ok(())
+}
+
+fn get<T>(handle: hipblasHandle_t, out: Out<T>, read: impl FnOnce(&Settings) -> T) -> Result<()> {
+    let value = read(&context(handle)?.settings.lock());
+    out.store(value).ok_or(Error::InvalidValue("the pointer for the result is null"))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasCreate(handle: Out<hipblasHandle_t>) -> hipblasStatus_t {
+    guard("hipblasCreate()", || {
+        if handle.is_null() {
+            return Err(HIPBLAS_STATUS_HANDLE_IS_NULLPTR.into());
+        }
+        handle.store(CONTEXTS.insert(Context::new()?) as hipblasHandle_t);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasDestroy(handle: hipblasHandle_t) -> hipblasStatus_t {
+    guard(format_args!("hipblasDestroy({handle:?})"), || {
+        CONTEXTS.remove(handle as usize).ok_or(Error::NotInitialized)?;
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetStream(
+    handle: hipblasHandle_t,
+    stream: hipStream_t,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetStream({handle:?}, {stream:?})"), || {
+        Ok(set(handle, |settings| settings.stream = Stream::of(stream))?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetStream(
+    handle: hipblasHandle_t,
+    stream: Out<hipStream_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetStream({handle:?})"), || {
+        Ok(get(handle, stream, |settings| settings.stream.as_pointer())?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetPointerMode(
+    handle: hipblasHandle_t,
+    mode: Unchecked<hipblasPointerMode_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetPointerMode({handle:?}, {mode:?})"), || {
+        let mode = match super::enums::checked(mode.raw())? {
+            HIPBLAS_POINTER_MODE_HOST => PointerMode::Host,
+            HIPBLAS_POINTER_MODE_DEVICE => PointerMode::Device,
+        };
+        Ok(set(handle, |settings| settings.pointer_mode = mode)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetPointerMode(
+    handle: hipblasHandle_t,
+    mode: Out<hipblasPointerMode_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetPointerMode({handle:?})"), || {
+        Ok(get(handle, mode, |settings| match settings.pointer_mode {
+            PointerMode::Host => HIPBLAS_POINTER_MODE_HOST,
+            PointerMode::Device => HIPBLAS_POINTER_MODE_DEVICE,
+        })?)
+    })
+}

@@ -1,0 +1,87 @@
+//! A handle's state, and one call's view of it.
+
+use bytemuck::NoUninit;
+use parking_lot::Mutex;
+
+use super::Result;
+use super::scratch::{Contents, Scratch, ScratchPool};
+use crate::gpu::{Description, Device, Stream};
+use crate::jit::Variant;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PointerMode {
+    #[default]
+    Host,
+    Device,
+}
+
+/// What the caller can set on a handle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub stream: Stream,
+    pub pointer_mode: PointerMode,
+    /// Whether single-precision products may round their inputs to TF32.
+    pub allows_tf32: bool,
+    /// Only reported back: we use no floating-point atomics.
+    pub allows_atomics: bool,
+    /// In device pointer mode, the distance between the alphas of a batch's members.
+    pub alpha_stride: i64,
+    pub beta_stride: i64,
+}
+
+/// What a handle names. It works on the device that was current when it was made.
+pub struct Context {
+    device: &'static Device,
+    pub settings: Mutex<Settings>,
+    scratch: ScratchPool,
+}
+
+impl Context {
+    pub fn new() -> Result<Self> {
+        let device = Device::current()?;
+        Ok(Self { device, settings: Mutex::default(), scratch: ScratchPool::new(device) })
+    }
+
+    pub fn call(&self) -> Call<'_> {
+        Call { device: self.device, settings: *self.settings.lock(), scratch: &self.scratch }
+    }
+}
+
+/// One call on a handle, with the settings that it had when the call began.
+pub struct Call<'a> {
+    pub device: &'static Device,
+    pub settings: Settings,
+    scratch: &'a ScratchPool,
+}
+
+impl Call<'_> {
+    pub fn description(&self) -> &'static Description {
+        self.device.description()
+    }
+
+    pub fn stream(&self) -> Stream {
+        self.settings.stream
+    }
+
+    /// Runs any number of blocks. Past the grid limit that takes several launches, so `arguments`
+    /// gets the index of a launch's first block, which the kernel adds to its own.
+    pub fn launch<A: NoUninit>(
+        &self,
+        kernel: &Variant,
+        blocks: i64,
+        arguments: impl Fn(i64) -> A,
+    ) -> Result<()> {
+        let kernel = kernel.load(self.device)?;
+        Ok(kernel.launch_in_parts(self.stream(), blocks as u64, |first| arguments(first as i64))?)
+    }
+
+    /// Device memory with any contents, for the launches made while it is held.
+    pub fn scratch(&self, bytes: i64) -> Result<Scratch<'_>> {
+        self.scratch.lend(self.stream(), Contents::Any, bytes as usize)
+    }
+
+    /// `count` 32-bit counters at zero. The kernels that use them must leave them at zero.
+    pub fn counters(&self, count: i64) -> Result<Scratch<'_>> {
+        self.scratch.lend(self.stream(), Contents::Zeros, count as usize * size_of::<u32>())
+    }
+}

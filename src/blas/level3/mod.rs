@@ -1,0 +1,3 @@
+//! Routines on whole matrices.
+
+pub mod dgmm;

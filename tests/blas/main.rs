@@ -1,0 +1,13 @@
+//! hipBLAS through its C symbols, against nalgebra.
+
+mod dgmm;
+mod handles;
+
+/// What a file of tests needs.
+mod prelude {
+    pub use fastrand::Rng;
+    pub use rosehip_harness::blas::Element::*;
+    pub use rosehip_harness::blas::constants::*;
+    pub use rosehip_harness::blas::*;
+    pub use rosehip_harness::{arguments, call, succeed};
+}
