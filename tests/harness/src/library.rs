@@ -1,8 +1,11 @@
 //! `librosehip.so`, and calls to its exports by name.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
+use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use libloading::Library;
 
@@ -80,11 +83,25 @@ pub fn library() -> &'static Library {
 }
 
 pub fn call(name: &str, words: &[u64]) -> i32 {
+    note_call(name);
     call_in(library(), name, words) as i32
+}
+
+/// Adds the name to the file that `ROSEHIP_TEST_CALLS` gives, so that a run of the whole suite can
+/// show that it has called every export.
+pub fn note_call(name: &str) {
+    static NOTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if NOTED.lock().unwrap().insert(name.to_owned())
+        && let Some(path) = std::env::var_os("ROSEHIP_TEST_CALLS")
+    {
+        let mut file = File::options().create(true).append(true).open(path).unwrap();
+        file.write_all(format!("{name}\n").as_bytes()).unwrap();
+    }
 }
 
 /// Calls a function that returns a C string.
 pub fn call_for_text(name: &str, words: &[u64]) -> String {
+    note_call(name);
     let text = call_in(library(), name, words) as *const c_char;
     // SAFETY: the tests use this only for functions that return a C string.
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
