@@ -1,11 +1,14 @@
 //! A handle's state, and one call's view of it.
 
+use std::sync::Arc;
+
 use bytemuck::NoUninit;
-use parking_lot::Mutex;
+use foldhash::HashMap;
+use parking_lot::{Mutex, RwLock};
 
 use super::Result;
 use super::scratch::{Contents, Scratch, ScratchPool};
-use crate::gpu::{Description, Device, Stream};
+use crate::gpu::{Description, Device, Kernel, Stream};
 use crate::jit::Variant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,16 +37,23 @@ pub struct Context {
     device: &'static Device,
     pub settings: Mutex<Settings>,
     scratch: ScratchPool,
+    /// Every kernel that the handle has launched, since a graph may have captured it.
+    kernels: RwLock<HashMap<Variant, Arc<Kernel>>>,
 }
 
 impl Context {
     pub fn new() -> Result<Self> {
         let device = Device::current()?;
-        Ok(Self { device, settings: Mutex::default(), scratch: ScratchPool::new(device) })
+        Ok(Self {
+            device,
+            settings: Mutex::default(),
+            scratch: ScratchPool::new(device),
+            kernels: RwLock::default(),
+        })
     }
 
     pub fn call(&self) -> Call<'_> {
-        Call { device: self.device, settings: *self.settings.lock(), scratch: &self.scratch }
+        Call { device: self.device, settings: *self.settings.lock(), context: self }
     }
 }
 
@@ -51,7 +61,7 @@ impl Context {
 pub struct Call<'a> {
     pub device: &'static Device,
     pub settings: Settings,
-    scratch: &'a ScratchPool,
+    context: &'a Context,
 }
 
 impl Call<'_> {
@@ -63,6 +73,15 @@ impl Call<'_> {
         self.settings.stream
     }
 
+    pub fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel>> {
+        if let Some(kernel) = self.context.kernels.read().get(variant) {
+            return Ok(kernel.clone());
+        }
+        let kernel = variant.load(self.device)?;
+        self.context.kernels.write().insert(variant.clone(), kernel.clone());
+        Ok(kernel)
+    }
+
     /// Runs any number of blocks. Past the grid limit that takes several launches, so `arguments`
     /// gets the index of a launch's first block, which the kernel adds to its own.
     pub fn launch<A: NoUninit>(
@@ -71,17 +90,17 @@ impl Call<'_> {
         blocks: i64,
         arguments: impl Fn(i64) -> A,
     ) -> Result<()> {
-        let kernel = kernel.load(self.device)?;
+        let kernel = self.kernel(kernel)?;
         Ok(kernel.launch_in_parts(self.stream(), blocks as u64, |first| arguments(first as i64))?)
     }
 
     /// Device memory with any contents, for the launches made while it is held.
     pub fn scratch(&self, bytes: i64) -> Result<Scratch<'_>> {
-        self.scratch.lend(self.stream(), Contents::Any, bytes as usize)
+        self.context.scratch.lend(self.stream(), Contents::Any, bytes as usize)
     }
 
     /// `count` 32-bit counters at zero. The kernels that use them must leave them at zero.
     pub fn counters(&self, count: i64) -> Result<Scratch<'_>> {
-        self.scratch.lend(self.stream(), Contents::Zeros, count as usize * size_of::<u32>())
+        self.context.scratch.lend(self.stream(), Contents::Zeros, count as usize * size_of::<u32>())
     }
 }

@@ -16,7 +16,7 @@ pub struct Stream(usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StreamIdentity {
     stream: Stream,
-    thread: Option<libc::pid_t>,
+    thread: Option<rustix::thread::Pid>,
 }
 
 /// Tells one stream capture from every other in the process.
@@ -36,9 +36,7 @@ impl Stream {
 
     /// The per-thread stream is one value that means another stream in each thread.
     pub fn identity(self) -> StreamIdentity {
-        // SAFETY: the system call has no arguments and cannot fail.
-        let this_thread = || unsafe { libc::syscall(libc::SYS_gettid) } as libc::pid_t;
-        let thread = (self.0 == driver::STREAM_PER_THREAD).then(this_thread);
+        let thread = (self.0 == driver::STREAM_PER_THREAD).then(rustix::thread::gettid);
         StreamIdentity { stream: self, thread }
     }
 }

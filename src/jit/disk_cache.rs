@@ -3,21 +3,36 @@
 //! An entry is a file named by the hash of its key. It holds a checksum over the key and the code,
 //! and then the code.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::log::log;
 use crate::settings;
 
+/// Past this many bytes, the entries that were read longest ago are deleted.
+const SIZE_LIMIT: u64 = 512 << 20;
+/// Starts the name of a file that is being written, or whose writer was killed.
+const UNFINISHED: &str = "unfinished-kernel-";
+const WRITABLE_BY_OTHERS: u32 = 0o022;
+
+struct Folder {
+    path: PathBuf,
+    /// A folder that the user has named is trusted, whoever can write to it.
+    is_named: bool,
+}
+
+static FOLDER: LazyLock<Option<Folder>> = LazyLock::new(|| {
+    let named = settings::path("ROSEHIP_CACHE_DIR").map(|path| Folder { path, is_named: true });
+    named.or_else(|| Some(Folder { path: dirs::cache_dir()?.join("rosehip"), is_named: false }))
+});
+
 /// `ROSEHIP_CACHE_DIR`, else a folder in the user's cache folder, if there is one.
 pub fn cache_folder() -> Option<&'static PathBuf> {
-    static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-        settings::path("ROSEHIP_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("rosehip")))
-    });
-    FOLDER.as_ref()
+    FOLDER.as_ref().map(|folder| &folder.path)
 }
 
 pub struct Entry {
@@ -33,9 +48,17 @@ impl Entry {
         Self { key: hasher.finalize() }
     }
 
-    /// The code, if it is there and whole.
+    /// The code, if it is there and whole, and no other user could have put it there.
     pub fn read(&self) -> Option<Vec<u8>> {
-        let contents = fs::read(cache_folder()?.join(self.key.to_string())).ok()?;
+        let Folder { path, is_named } = FOLDER.as_ref()?;
+        let file = File::open(path.join(self.key.to_string())).ok()?;
+        if !(*is_named || is_private(&path.metadata().ok()?) && is_private(&file.metadata().ok()?))
+        {
+            log!(Kernels, "other users can write to {}, so its kernels go unused", path.display());
+            return None;
+        }
+        let mut contents = Vec::new();
+        file.take(SIZE_LIMIT).read_to_end(&mut contents).ok()?;
         let (checksum, code) = contents.split_first_chunk()?;
         (self.checksum(code) == *checksum).then(|| code.to_vec())
     }
@@ -44,7 +67,10 @@ impl Entry {
         let Some(folder) = cache_folder() else { return };
         let publish = || -> io::Result<()> {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            if is_time_to_trim(code.len() as u64) {
+                trim(folder, SIZE_LIMIT)?;
+            }
+            let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder)?;
             file.write_all(self.checksum(code).as_bytes())?;
             file.write_all(code)?;
             // A rename, so that other processes see all of the entry or none of it.
@@ -58,5 +84,63 @@ impl Entry {
 
     fn checksum(&self, code: &[u8]) -> blake3::Hash {
         blake3::keyed_hash(self.key.as_bytes(), code)
+    }
+}
+
+fn is_private(file: &Metadata) -> bool {
+    file.uid() == rustix::process::geteuid().as_raw() && file.mode() & WRITABLE_BY_OTHERS == 0
+}
+
+/// At a process's first write, and then each time it has written a small part of the limit.
+fn is_time_to_trim(bytes: u64) -> bool {
+    const STEP: u64 = SIZE_LIMIT / 32;
+    static WRITTEN: AtomicU64 = AtomicU64::new(0);
+    let before = WRITTEN.fetch_add(bytes, Ordering::Relaxed);
+    before == 0 || before / STEP != (before + bytes) / STEP
+}
+
+/// Deletes our stalest files until the rest fit `limit`. The user may keep others in the folder.
+fn trim(folder: &Path, limit: u64) -> io::Result<()> {
+    let is_ours = |name: &str| name.starts_with(UNFINISHED) || blake3::Hash::from_hex(name).is_ok();
+    let ours = folder
+        .read_dir()?
+        .flatten()
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_ours));
+    let mut files: Vec<_> =
+        ours.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+    files.sort_by_key(|(file, _)| std::cmp::Reverse(file.atime().max(file.mtime())));
+    let mut kept = 0;
+    for (file, path) in files {
+        kept += file.len();
+        if kept > limit {
+            // Another process may have been quicker.
+            let _ = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::FileTimes;
+    use std::time::{Duration, SystemTime};
+
+    use super::*;
+
+    #[test]
+    fn trimming_deletes_the_stalest_entries_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let entry = |key: &str| Entry::keyed_on(&[key]).key.to_string();
+        let oldest_first =
+            ["notes.txt".to_owned(), format!("{UNFINISHED}x"), entry("a"), entry("b")];
+        for (age, name) in oldest_first.iter().enumerate() {
+            let file = File::create(folder.path().join(name)).unwrap();
+            let time = SystemTime::UNIX_EPOCH + Duration::from_secs(age as u64);
+            file.set_len(100).unwrap();
+            file.set_times(FileTimes::new().set_accessed(time).set_modified(time)).unwrap();
+        }
+        trim(folder.path(), 150).unwrap();
+        let is_left = oldest_first.map(|name| folder.path().join(name).exists());
+        assert_eq!(is_left, [true, false, false, true]);
     }
 }

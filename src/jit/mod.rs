@@ -3,14 +3,11 @@
 #![forbid(unsafe_code)]
 
 mod disk_cache;
+mod memory_cache;
 mod variant;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Instant;
-
-use foldhash::HashMap;
-use once_cell::sync::OnceCell;
-use parking_lot::RwLock;
 
 pub use disk_cache::cache_folder;
 pub use variant::{Program, Variant};
@@ -18,20 +15,11 @@ pub use variant::{Program, Variant};
 use crate::gpu::{Device, Kernel, Result};
 use crate::log::log;
 
-/// A thread that compiles holds only its own slot, so calls that need other kernels go on.
-type Slot = Arc<OnceCell<Arc<Kernel>>>;
-
-static LOADED: LazyLock<RwLock<HashMap<&'static Device, HashMap<Variant, Slot>>>> =
-    LazyLock::new(RwLock::default);
-
 impl Variant {
     /// This kernel on `device`: from memory, else from the disk cache, else from the compiler.
+    /// It stays loaded at least while it is held, which a graph that has captured it needs.
     pub fn load(&self, device: &'static Device) -> Result<Arc<Kernel>> {
-        let known = LOADED.read().get(device).and_then(|slots| slots.get(self)).cloned();
-        let slot = known.unwrap_or_else(|| {
-            LOADED.write().entry(device).or_default().entry(self.clone()).or_default().clone()
-        });
-        slot.get_or_try_init(|| self.build(device).map(Arc::new)).cloned()
+        memory_cache::get_or_build(device, self, || self.build(device))
     }
 
     fn build(&self, device: &'static Device) -> Result<Kernel> {

@@ -1,0 +1,63 @@
+//! The kernels that are loaded on each device.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use once_cell::sync::OnceCell;
+use parking_lot::RwLock;
+
+use super::Variant;
+use crate::gpu::{Device, Kernel, Result};
+
+/// A device keeps this many kernels that no plan or handle holds.
+const MOST_IDLE_KERNELS: usize = 512;
+
+/// A thread that compiles holds only its own slot, so calls that need other kernels go on.
+#[derive(Default)]
+struct Slot {
+    kernel: OnceCell<Arc<Kernel>>,
+    /// How many slots had been made when this one was last used.
+    last_use: AtomicU64,
+}
+
+type Slots = HashMap<Variant, Arc<Slot>>;
+
+static LOADED: LazyLock<RwLock<HashMap<&'static Device, Slots>>> = LazyLock::new(RwLock::default);
+static SLOTS_MADE: AtomicU64 = AtomicU64::new(0);
+
+/// The loaded kernel, from `build` if there is none. A failure is not remembered.
+pub fn get_or_build(
+    device: &'static Device,
+    variant: &Variant,
+    build: impl FnOnce() -> Result<Kernel>,
+) -> Result<Arc<Kernel>> {
+    let known = LOADED.read().get(device).and_then(|slots| slots.get(variant)).cloned();
+    let slot = known.unwrap_or_else(|| new_slot(device, variant));
+    slot.last_use.store(SLOTS_MADE.load(Ordering::Relaxed), Ordering::Relaxed);
+    slot.kernel.get_or_try_init(|| build().map(Arc::new)).cloned()
+}
+
+fn new_slot(device: &'static Device, variant: &Variant) -> Arc<Slot> {
+    SLOTS_MADE.fetch_add(1, Ordering::Relaxed);
+    let mut loaded = LOADED.write();
+    let slots = loaded.entry(device).or_default();
+    let evicted = stalest_if_too_many(slots).and_then(|stalest| slots.remove(&stalest));
+    let slot = slots.entry(variant.clone()).or_default().clone();
+    // Unloading may wait for the device, so it comes after the lock.
+    drop(loaded);
+    drop(evicted);
+    slot
+}
+
+fn stalest_if_too_many(slots: &Slots) -> Option<Variant> {
+    let idle = slots.iter().filter(|(_, slot)| {
+        Arc::strong_count(slot) == 1
+            && slot.kernel.get().is_none_or(|kernel| Arc::strong_count(kernel) == 1)
+    });
+    if idle.clone().count() < MOST_IDLE_KERNELS {
+        return None;
+    }
+    let (stalest, _) = idle.min_by_key(|(_, slot)| slot.last_use.load(Ordering::Relaxed))?;
+    Some(stalest.clone())
+}
