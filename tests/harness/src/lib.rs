@@ -7,6 +7,7 @@ pub mod isolation;
 pub mod library;
 pub mod memory;
 pub mod runtime;
+pub mod toolchain;
 
 pub use isolation::in_own_process;
 pub use library::{Word, backend_name, last_error};
