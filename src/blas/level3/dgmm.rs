@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::blas::prelude::*;
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static DGMM: Program = program!("dgmm", ["../operands.hip", "dgmm.hip"]);
@@ -40,18 +40,20 @@ pub fn dgmm(
     }
     check::present(&[A.address(), x.address(), C.address()])?;
 
-    let scales_rows = side == Side::Left;
-    let kernel = DGMM
-        .variant(THREADS as u32)
-        .alias("T", A.data_type().name())
-        .flag("SCALES_ROWS", scales_rows);
+    let kernel = variant(A.data_type(), side);
     call.launch(&kernel, (m * n * batch.count + THREADS - 1) / THREADS, |first_block| Arguments {
         first_block,
         rows: m,
         columns: n,
         members: batch.count,
         a: A.argument(),
-        x: x.argument(if scales_rows { m } else { n }),
+        x: x.argument(if side == Side::Left { m } else { n }),
         c: C.argument(),
     })
+}
+
+pub fn variant(data_type: DataType, side: Side) -> Variant {
+    DGMM.variant(THREADS as u32)
+        .alias("T", data_type.name())
+        .flag("SCALES_ROWS", side == Side::Left)
 }

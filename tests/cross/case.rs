@@ -1,0 +1,63 @@
+//! A kernel to compile, and what its code must be like.
+
+use rosehip::gpu::{Description, MatrixUnits, Vendor};
+use rosehip::jit::Variant;
+
+use crate::code_object::CodeObject;
+
+pub struct Case {
+    pub variant: Variant,
+    on_matrix_units: bool,
+    hands_over: bool,
+}
+
+impl From<Variant> for Case {
+    /// A kernel that must keep its values in registers.
+    fn from(variant: Variant) -> Self {
+        Self { variant, on_matrix_units: false, hands_over: false }
+    }
+}
+
+impl Case {
+    /// It must use the matrix instructions of a device that has any.
+    pub fn on_matrix_units(self) -> Self {
+        Self { on_matrix_units: true, ..self }
+    }
+
+    /// Its blocks hand data over, so it must have the instructions that release and acquire.
+    pub fn handing_over(self) -> Self {
+        Self { hands_over: true, ..self }
+    }
+
+    pub fn faults(&self, code: &CodeObject, device: &Description) -> Vec<String> {
+        let matrix = if self.on_matrix_units { matrix_instructions(device) } else { &[] };
+        let fences = if self.hands_over { hand_over_instructions(device) } else { &[] };
+        let absent = matrix.iter().chain(fences).filter(|name| !code.assembly.contains(**name));
+        let mut faults: Vec<_> = absent.map(|name| format!("it has no {name}")).collect();
+        if code.scratch_bytes > 0 {
+            faults.push(format!("it spills: {code}"));
+        }
+        faults
+    }
+}
+
+fn matrix_instructions(device: &Description) -> &'static [&'static str] {
+    match device.matrix_units {
+        MatrixUnits::None => &[],
+        MatrixUnits::Mfma | MatrixUnits::MfmaFp8 => &["v_mfma_"],
+        MatrixUnits::Wmma11 | MatrixUnits::Wmma12 => &["v_wmma_"],
+        // The end of HMMA, DMMA, IMMA and HGMMA.
+        MatrixUnits::Mma | MatrixUnits::Wgmma => &["MMA."],
+    }
+}
+
+/// Where all of a card shares one L2, a release has no instruction but a wait.
+fn hand_over_instructions(device: &Description) -> &'static [&'static str] {
+    match device.processor() {
+        _ if device.vendor == Vendor::Nvidia => &["MEMBAR.", "CCTL.IVALL"],
+        "gfx906" | "gfx90a" => &["buffer_wbinvl1_vol"],
+        "gfx942" | "gfx950" => &["buffer_wbl2", "buffer_inv"],
+        "gfx1201" => &["global_inv scope:SCOPE_DEV"],
+        _ => &["buffer_gl1_inv"],
+    }
+}
