@@ -5,11 +5,13 @@ use std::ptr::{null, null_mut};
 
 use super::driver::{self, Context, Driver, Handle, SUCCESS, Selector, SharedCalls, call};
 use super::libraries::{Library, function_table, text_from_c, text_in};
-use super::{Address, Description, MatrixUnits, Result, Rows, Stream, Vendor};
+use super::{
+    Address, Description, MatrixUnits, Result, Rows, Stream, Tensor, TensorElement, TensorMap,
+    Vendor,
+};
 
 const MEMORY_BY_ADDRESS: c_int = 4;
 const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
-const LAUNCH_LIST_END: usize = 0;
 
 function_table! {
     struct CudaCalls {
@@ -27,6 +29,10 @@ function_table! {
         copy_rows = cuMemcpy2DAsync_v2(*const RowCopy, Stream);
         fill = cuMemsetD8Async(Address, u8, usize, Stream);
         set_function_attribute = cuFuncSetAttribute(Handle, c_int, c_int);
+        encode_tensor_map = cuTensorMapEncodeTiled(
+            *mut TensorMap, c_int, c_uint, Address, *const u64, *const u64, *const u32, *const u32,
+            c_int, c_int, c_int, c_int,
+        );
     }
 }
 
@@ -246,7 +252,38 @@ impl Driver for Cuda {
         unsafe { call!(self, self.own.set_function_attribute, function, attribute, bytes as c_int) }
     }
 
-    fn launch_list_end(&self) -> usize {
-        LAUNCH_LIST_END
+    fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {
+        const NOT_INTERLEAVED: c_int = 0;
+        const SWIZZLE_128_BYTES: c_int = 3;
+        const FETCH_128_BYTES: c_int = 2;
+        const ZEROS_OUTSIDE: c_int = 0;
+        const TF32: c_int = 11;
+        let element = match tensor.element {
+            // The first three values of `CUtensorMapDataType` are the unsigned integers.
+            TensorElement::Bytes(bytes) => bytes.ilog2() as c_int,
+            TensorElement::Tf32 => TF32,
+        };
+        let Tensor { address, sides, byte_strides, box_sides, .. } = tensor;
+        let (mut map, every_element) = (bytemuck::Zeroable::zeroed(), [1; 3]);
+        // SAFETY: each array has the length that the rank asks for, and it writes one map.
+        unsafe {
+            call!(
+                self,
+                self.own.encode_tensor_map,
+                &mut map,
+                element,
+                sides.len() as c_uint,
+                *address,
+                sides.as_ptr(),
+                byte_strides.as_ptr(),
+                box_sides.as_ptr(),
+                every_element.as_ptr(),
+                NOT_INTERLEAVED,
+                SWIZZLE_128_BYTES,
+                FETCH_128_BYTES,
+                ZEROS_OUTSIDE,
+            )
+        }?;
+        Ok(map)
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::libraries::function_table;
-use super::{Address, Description, Error, Result, Rows, Stream};
+use super::{Address, Description, Error, Result, Rows, Stream, Tensor, TensorMap};
 
 /// A runtime's event, module, function or context.
 pub type Handle = *mut c_void;
@@ -93,8 +93,9 @@ pub trait Driver: Send + Sync {
 
     /// Lets launches of `function` ask for this much shared memory.
     fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()>;
-    /// The word that ends a launch's list of extras.
-    fn launch_list_end(&self) -> usize;
+    fn tensor_map(&self, _tensor: &Tensor) -> Result<TensorMap> {
+        Err(Error::Unavailable("this runtime has no tensor maps".to_owned()))
+    }
 }
 
 /// Calls a function of a table through a driver's [`Driver::check`]. Needs an `unsafe` block.

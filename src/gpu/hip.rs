@@ -9,7 +9,7 @@ use super::libraries::{Function, Library, function_table, text_from_c, text_in};
 use super::{Address, Description, MatrixUnits, Result, Rows, Stream, Vendor};
 
 const COPY_BY_ADDRESS: c_int = 4;
-const LAUNCH_LIST_END: usize = 3;
+pub(super) const LAUNCH_LIST_END: usize = 3;
 
 function_table! {
     struct HipCalls {
@@ -194,9 +194,5 @@ impl Driver for Hip {
     fn allow_shared_memory(&self, _function: Handle, _bytes: u32) -> Result<()> {
         // All of it is open to every kernel.
         Ok(())
-    }
-
-    fn launch_list_end(&self) -> usize {
-        LAUNCH_LIST_END
     }
 }

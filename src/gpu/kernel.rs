@@ -6,7 +6,8 @@ use std::ptr::null_mut;
 use bytemuck::NoUninit;
 
 use super::driver::{Handle, LAUNCH_BUFFER_POINTER, LAUNCH_BUFFER_SIZE, call};
-use super::{Device, Result, Stream};
+use super::hip::LAUNCH_LIST_END;
+use super::{Device, Result, Stream, Vendor};
 use crate::log::log;
 
 /// What each block of a kernel gets.
@@ -89,16 +90,20 @@ impl Kernel {
             arguments.as_ptr() as usize,
             LAUNCH_BUFFER_SIZE,
             &raw const size as usize,
-            driver.launch_list_end(),
+            LAUNCH_LIST_END,
         ];
-        let (function, no_list) = (self.function as Handle, null_mut());
-        let extras = extras.as_mut_ptr().cast();
+        let mut list = [arguments.as_ptr()];
+        // CUDA pads before a parameter that is aligned past 16 bytes, so it must do the placing.
+        let (list, extras) = match self.device.description().vendor {
+            Vendor::Amd => (null_mut(), extras.as_mut_ptr().cast()),
+            Vendor::Nvidia => (list.as_mut_ptr().cast(), null_mut()),
+        };
+        let function = self.function as Handle;
         // SAFETY: the module is loaded, and the runtime copies the arguments before it returns. The
         // addresses among them name enough memory, by this module's contract.
         self.device.while_current(|| unsafe {
             call!(
-                driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, no_list,
-                extras
+                driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, list, extras
             )
         })
     }

@@ -16,6 +16,7 @@ mod kernel;
 mod libraries;
 mod memory;
 mod stream;
+mod tensor;
 
 pub use backend::{Backend, BackendKind, backend};
 pub use compiler::Compiler;
@@ -25,6 +26,7 @@ pub use host::HostPointer;
 pub use kernel::{BlockShape, Kernel};
 pub use memory::{Address, Buffer, Rows};
 pub use stream::{CaptureId, Event, OwnedStream, Stream, StreamIdentity};
+pub use tensor::{Tensor, TensorElement, TensorMap};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
