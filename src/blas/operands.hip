@@ -1,13 +1,27 @@
 // The kernels' side of operands.rs and scalar.rs. How a batch is addressed and where a scalar lives
 // are run-time data, so they add no kernels. Each `of` gives one member of the batch.
 
+// Says that an address is in device memory. Otherwise the compiler allows for shared memory, with
+// slower loads that on AMD also hold up every wait for shared memory.
+template <class T> DEVICE T* global_pointer(u64 address) {
+#if TARGET_NVIDIA
+    return static_cast<T*>(__cvta_global_to_generic(address));
+#elif defined(__AMDGCN__)
+    return (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(address);
+#else
+    return reinterpret_cast<T*>(address);
+#endif
+}
+
 template <class T> struct Array {
-    T* base;
+    u64 base;
     i64 stride, offset;
     u64 is_table;
 
     DEVICE T* of(i64 member) const {
-        return (is_table ? reinterpret_cast<T* const*>(u64(base))[member] : base + member * stride) + offset;
+        const u64 start =
+            is_table ? global_pointer<const u64>(base)[member] : base + member * stride * sizeof(T);
+        return global_pointer<T>(start + offset * sizeof(T));
     }
 };
 
