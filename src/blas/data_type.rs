@@ -71,14 +71,15 @@ impl DataType {
     }
 }
 
-/// A GEMM's `computeType`. PEDANTIC types equal their plain ones, as we never lower a precision
-/// unless a FAST type asks for it.
+/// A GEMM's `computeType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ComputeType {
     /// ROCm 6 names the whole type.
     Whole(DataType),
     /// A real type, which becomes complex if the matrices are.
     Precision(DataType),
+    /// As `Precision`, but no step may be done in another.
+    Pedantic(DataType),
     /// Sums in 32 bits, of A and B that may be rounded to these types.
     Rounded(DataType, DataType),
     /// Sums in 32 bits, of A and B that may be rounded to TF32.

@@ -11,6 +11,7 @@
 pub mod call;
 pub mod check;
 pub mod data_type;
+pub mod gemm;
 pub mod level3;
 pub mod modes;
 pub mod operands;

@@ -1,6 +1,7 @@
 //! hipBLAS through its C symbols, against nalgebra.
 
 mod dgmm;
+mod gemm;
 mod handles;
 
 /// What a file of tests needs.

@@ -102,10 +102,14 @@ impl Role for ComputeType {
         let raw = arguments.word() as i32;
         let Ok(compute_type) = checked(raw) else { return rocm6_type(raw).map(Self::Whole) };
         Ok(match compute_type {
-            HIPBLAS_COMPUTE_16F | HIPBLAS_COMPUTE_16F_PEDANTIC => Self::Precision(F16),
-            HIPBLAS_COMPUTE_32F | HIPBLAS_COMPUTE_32F_PEDANTIC => Self::Precision(F32),
-            HIPBLAS_COMPUTE_64F | HIPBLAS_COMPUTE_64F_PEDANTIC => Self::Precision(F64),
-            HIPBLAS_COMPUTE_32I | HIPBLAS_COMPUTE_32I_PEDANTIC => Self::Precision(I32),
+            HIPBLAS_COMPUTE_16F => Self::Precision(F16),
+            HIPBLAS_COMPUTE_16F_PEDANTIC => Self::Pedantic(F16),
+            HIPBLAS_COMPUTE_32F => Self::Precision(F32),
+            HIPBLAS_COMPUTE_32F_PEDANTIC => Self::Pedantic(F32),
+            HIPBLAS_COMPUTE_64F => Self::Precision(F64),
+            HIPBLAS_COMPUTE_64F_PEDANTIC => Self::Pedantic(F64),
+            HIPBLAS_COMPUTE_32I => Self::Precision(I32),
+            HIPBLAS_COMPUTE_32I_PEDANTIC => Self::Pedantic(I32),
             HIPBLAS_COMPUTE_32F_FAST_TF32 => Self::Tf32,
             HIPBLAS_COMPUTE_32F_FAST_16F => Self::Rounded(F16, F16),
             HIPBLAS_COMPUTE_32F_FAST_16BF => Self::Rounded(BF16, BF16),

@@ -13,11 +13,13 @@ mod element;
 mod form;
 mod operand;
 mod placed;
+mod products;
 
 pub use element::{Element, Values, random_matrices};
 pub use form::{Batching, Form};
 pub use num_complex::Complex64;
 pub use operand::Operand;
+pub use products::{operated, product};
 
 use crate::{Word, library, succeed};
 use constants::{POINTER_MODE_DEVICE, POINTER_MODE_HOST, SUCCESS};

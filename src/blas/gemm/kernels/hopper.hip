@@ -1,0 +1,225 @@
+// The product on Hopper, for 16-bit floats, TF32 and bytes. Blocks stay resident and take job after
+// job. One thread keeps the copy engine filling a ring of STAGES tiles; groups of four warps
+// multiply them with wgmma; and results leave through the copy engine while the next job starts.
+// The blocks of a cluster lie side by side, and each fetches its share of their A for all.
+//
+// Tiles are made of boxes of 64 lines of 128 bytes, in the engine's 128-byte swizzle. wgmma
+// computes the transpose of C, so that a lane's neighbouring sums are neighbours in memory: each
+// group of warps has 64 columns and all TILE_M rows.
+
+constexpr int LINE_BYTES = 128, BOX_LINES = 64, BOX_BYTES = BOX_LINES * LINE_BYTES;
+constexpr int TILE_K = LINE_BYTES / sizeof(Staged);
+constexpr int BOXES_A = TILE_M / BOX_LINES, BOXES_B = TILE_N / BOX_LINES;
+constexpr int STAGE_BYTES = (BOXES_A + BOXES_B) * BOX_BYTES;
+constexpr int WARP_COLUMNS = 16, MULTIPLYING_WARPS = TILE_N / WARP_COLUMNS;
+// An outbox holds 128 bytes of each of a warp's columns.
+constexpr int OUTBOX_ROWS = LINE_BYTES / sizeof(Output), OUTBOX_BYTES = WARP_COLUMNS * LINE_BYTES;
+constexpr int OUTBOXES_AT = STAGES * STAGE_BYTES;
+constexpr int BARRIERS_AT = OUTBOXES_AT + MULTIPLYING_WARPS * OUTBOXES * OUTBOX_BYTES;
+// The largest tile needs more than an even share of the registers. Only a whole group of warps can
+// give up its own, so there the loading thread has one.
+constexpr bool TRADES_REGISTERS = THREADS == (MULTIPLYING_WARPS + 4) * WAVE_SIZE;
+
+struct Arguments {
+    TensorMap a, b, d;
+    Destination to;
+    Schedule schedule;
+    u32 jobs, clusters;
+    i32 a_is_batched, b_is_batched;
+};
+
+// A place in the ring of stages.
+struct Ring {
+    u32 stage = 0, parity = 0;
+
+    DEVICE u32 tile() const { return shared_address(shared_memory<u8>()) + stage * STAGE_BYTES; }
+    DEVICE Barrier filled() const { return {shared_address(shared_memory<u64>(BARRIERS_AT) + stage)}; }
+    DEVICE Barrier emptied() const { return {filled().address + STAGES * u32(sizeof(u64))}; }
+    DEVICE void advance() {
+        if (++stage < STAGES) return;
+        stage = 0;
+        parity ^= 1;
+    }
+};
+
+DEVICE u32 rank_in_cluster() { return block_index() % CLUSTER_BLOCKS; }
+
+// Calls body(job, steps along k) for each of this block's jobs.
+template <class Body> DEVICE void for_each_job(const Arguments& arguments, Body&& body) {
+    for (u32 index = block_index() / CLUSTER_BLOCKS; index < arguments.jobs; index += arguments.clusters) {
+        Job<u32> job(arguments.schedule, index, TILE_M, TILE_N * CLUSTER_BLOCKS);
+        job.column += rank_in_cluster() * TILE_N;
+        const bool multiplies = !is_zero(arguments.to.alpha.of(job.member));
+        body(job, multiplies ? divide_up<int>(job.end_k - job.first_k, TILE_K) : 0);
+    }
+}
+
+template <bool K_MAJOR, int BOXES, int BLOCKS>
+DEVICE void load_tile(u32 tile, const TensorMap& map, int first_row, int k, int member, Barrier filled) {
+    UNROLL for (int share = 0; share < BOXES / BLOCKS; share++) {
+        const int box = share * BLOCKS + block_index() % BLOCKS, row = first_row + box * BOX_LINES;
+        load_box<BLOCKS>(tile + box * BOX_BYTES, map, K_MAJOR ? k : row, K_MAJOR ? row : k, member,
+                         filled);
+    }
+}
+
+DEVICE void load_tiles(const Arguments& arguments) {
+    Ring ring;
+    for_each_job(arguments, [&](const Job<u32>& job, int steps) {
+        _Pragma("unroll 1") for (int step = 0; step < steps; step++, ring.advance()) {
+            const int k = job.first_k + step * TILE_K;
+            ring.emptied().await(ring.parity ^ 1);
+            ring.filled().arrive_expecting(STAGE_BYTES);
+            load_tile<A_K_MAJOR, BOXES_A, CLUSTER_BLOCKS>(ring.tile(), arguments.a, job.row, k,
+                                                   job.member * arguments.a_is_batched, ring.filled());
+            load_tile<B_K_MAJOR, BOXES_B, 1>(ring.tile() + BOXES_A * BOX_BYTES, arguments.b, job.column,
+                                             k, job.member * arguments.b_is_batched, ring.filled());
+        }
+    });
+}
+
+// How wgmma finds a quarter of a tile's k: its start, the distance between boxes, the distance
+// between groups of eight lines, and the swizzle. Distances are in units of 16 bytes.
+template <bool K_MAJOR> DEVICE u64 describe(u32 tile, int quarter) {
+    constexpr u64 ADDRESS_MASK = 0x3ffff, SWIZZLE_128 = 1;
+    constexpr u64 BOX = K_MAJOR ? 1 : BOX_BYTES / 16, EIGHT_LINES = 8 * LINE_BYTES / 16;
+    constexpr int QUARTER = (K_MAJOR ? LINE_BYTES : BOX_BYTES) / 4 / 16;
+    const u32 start = (tile & ADDRESS_MASK) / 16 + quarter * QUARTER;
+    return start | BOX << 16 | EIGHT_LINES << 32 | SWIZZLE_128 << 62;
+}
+
+using Sums = Total[TILE_M / 2];
+
+DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, u32 warp) {
+    const auto release = [](Barrier emptied) {
+        if (lane_index() < CLUSTER_BLOCKS) emptied.arrive_in(lane_index());
+    };
+    Barrier previous = {};
+    pin(sums);
+    for (int step = 0; step < steps; step++, ring.advance()) {
+        const u32 tile_a = ring.tile(), tile_b = tile_a + (BOXES_A + warp / 4) * BOX_BYTES;
+        ring.filled().await(ring.parity);
+        open_products();
+        UNROLL for (int quarter = 0; quarter < 4; quarter++)
+            start_product<Staged, B_K_MAJOR, A_K_MAJOR>(sums, describe<B_K_MAJOR>(tile_b, quarter),
+                                                        describe<A_K_MAJOR>(tile_a, quarter));
+        close_products();
+        await_products<1>();
+        if (step > 0) release(previous);
+        previous = ring.emptied();
+    }
+    await_products<0>();
+    pin(sums);
+    if (steps > 0) release(previous);
+}
+
+// A warp's results on their way out. Without BULK_STORE, C is not as the copy engine needs it.
+struct Outlet {
+    static constexpr int WIDTH = BULK_STORE ? 2 : 1;
+
+    const Arguments& arguments;
+    const u32 warp;
+    u32 next_outbox = 0;
+
+    // Where this lane's sum i lies in the warp's results.
+    static DEVICE int row_of(int i) { return i / 4 * 8 + lane_index() % 4 * 2 + i % 2; }
+    static DEVICE int column_of(int i) { return i / 2 % 2 * 8 + lane_index() / 4; }
+
+    static DEVICE Output* place(u8* outbox, u32 row, u32 column) {
+        const u32 byte = row * sizeof(Output) ^ column % 8 * 16;
+        return reinterpret_cast<Output*>(outbox + column * LINE_BYTES + byte);
+    }
+
+    DEVICE void write(Sums& sums, const Job<u32>& job) {
+        const Destination& to = arguments.to;
+        const Writer<WIDTH> writer(to, job.member);
+        const i64 column = job.column + warp * WARP_COLUMNS;
+        const int rows = smaller<i64>(to.m - job.row, TILE_M);
+        const int columns = smaller<i64>(to.n - column, WARP_COLUMNS);
+        if (columns <= 0) return;
+
+        UNROLL for (Total& sum : sums) sum *= writer.alpha;
+        if (!is_zero(writer.beta))
+            add_old(sums, writer.beta, writer.c + job.row + column * to.c.leading_dimension, rows, columns);
+
+        UNROLL for (int top = 0; top < TILE_M; top += OUTBOX_ROWS) {
+            if (top >= rows) break;
+            u8* outbox = fill_outbox(sums, top);
+            if constexpr (BULK_STORE) {
+                const int slice = job.member * arguments.schedule.splits + job.split;
+                if (is_elected())
+                    store_box(arguments.d, job.row + top, column, slice, shared_address(outbox));
+            } else {
+                Output* corner = writer.d + job.row + top + (job.split * to.n + column) * to.d.leading_dimension;
+                copy_out(outbox, corner, smaller(rows - top, OUTBOX_ROWS), columns);
+            }
+        }
+    }
+
+    DEVICE void add_old(Sums& sums, Total beta, const Output* c, int rows, int columns) const {
+        UNROLL for (int i = 0; i < TILE_M / 2; i += WIDTH) {
+            Pack<Output, WIDTH> old = {};
+            if (row_of(i) < rows && column_of(i) < columns)
+                old = load_pack<WIDTH>(c + column_of(i) * arguments.to.c.leading_dimension + row_of(i));
+            UNROLL for (int e = 0; e < WIDTH; e++)
+                sums[i + e] = fused(beta, convert<Total>(old[e]), sums[i + e]);
+        }
+    }
+
+    DEVICE u8* fill_outbox(const Sums& sums, int top) {
+        u8* outbox = shared_memory<u8>(OUTBOXES_AT + (warp * OUTBOXES + next_outbox) * OUTBOX_BYTES);
+        next_outbox = (next_outbox + 1) % OUTBOXES;
+        if (BULK_STORE && is_elected()) await_stores<OUTBOXES - 1>();
+        wave_barrier();
+        UNROLL for (int i = 0; i < OUTBOX_ROWS / 2; i += 2) {
+            const Total* pair = sums + top / 2 + i;
+            store_pack<2>(place(outbox, row_of(i), column_of(i)),
+                          {{convert<Output>(pair[0]), convert<Output>(pair[1])}});
+        }
+        if constexpr (BULK_STORE) publish_to_copy_engine();
+        wave_barrier();
+        return outbox;
+    }
+
+    DEVICE void copy_out(u8* outbox, Output* corner, int rows, int columns) const {
+        _Pragma("unroll 4") for (int column = 0; column < columns; column++)
+            UNROLL for (int top = 0; top < OUTBOX_ROWS; top += WAVE_SIZE) {
+                const int row = top + lane_index();
+                if (row < rows) corner[row + column * arguments.to.d.leading_dimension] = *place(outbox, row, column);
+            }
+    }
+};
+
+DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
+    Ring ring;
+    Outlet outlet = {arguments, warp};
+    for_each_job(arguments, [&](const Job<u32>& job, int steps) {
+        Sums sums = {};
+        sum_along_k(sums, ring, steps, warp);
+        outlet.write(sums, job);
+    });
+    if (BULK_STORE && is_elected()) await_stores<0>();
+}
+
+KERNEL(gemm_hopper, Arguments, arguments) {
+    if (thread_index() < STAGES) {
+        const Ring ring = {u32(thread_index())};
+        ring.filled().set_up(1);
+        ring.emptied().set_up(MULTIPLYING_WARPS * CLUSTER_BLOCKS);
+    }
+    if constexpr (CLUSTER_BLOCKS > 1) cluster_barrier();
+    else block_barrier();
+
+    // The shuffle tells the compiler that a warp's lanes agree.
+    const u32 warp = shuffle_word(wave_index(), 0);
+    if (warp < MULTIPLYING_WARPS) {
+        if constexpr (TRADES_REGISTERS) asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+        multiply_tiles(arguments, warp);
+    } else {
+        if constexpr (TRADES_REGISTERS) asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+        if (warp == MULTIPLYING_WARPS && is_elected()) load_tiles(arguments);
+    }
+
+    // No block may leave while another can still signal its barriers.
+    if constexpr (CLUSTER_BLOCKS > 1) cluster_barrier();
+}

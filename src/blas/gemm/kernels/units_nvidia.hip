@@ -1,0 +1,47 @@
+// NVIDIA's matrix instruction, from sm_80 on.
+#if TARGET_NVIDIA
+
+// mma.sync on 16 x 8 results. Lane 4r + g holds rows r and r + 8 of A, column r of B, and of the
+// results the same rows in columns 2g and 2g + 1.
+template <class T> struct MatrixUnit<Mma, T, T> {
+    static constexpr int LANES_M = 8, LANES_N = 8, GROUPS = 4;
+    static constexpr int A_SLOTS = 2, DEPTH = 8 / sizeof(T), SUMS = 4;
+    using Sums = Pack<SumOf<T>, SUMS>;
+
+    static DEVICE u32 m_lane() { return u32(lane_index()) / 4; }
+    static DEVICE u32 n_lane() { return m_lane(); }
+    static DEVICE u32 group() { return u32(lane_index()) % 4; }
+    static DEVICE u32 sum_row(int i) { return m_lane() + i / 2 * 8; }
+    static DEVICE u32 sum_column(int i) { return group() * 2 + i % 2; }
+
+#define MMA(shape_and_types, sum)                                                                \
+    asm("mma.sync.aligned." shape_and_types " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "           \
+        "{%0,%1,%2,%3};"                                                                         \
+        : sum(sums[0]), sum(sums[1]), sum(sums[2]), sum(sums[3])                                 \
+        : "r"(top[0]), "r"(bottom[0]), "r"(top[1]), "r"(bottom[1]), "r"(right[0]), "r"(right[1]))
+
+    static DEVICE void multiply(const Pack<T, DEPTH>* a, Pack<T, DEPTH> b, Sums& sums) {
+        const auto top = bit_cast<Pack<u32, 2>>(a[0]), bottom = bit_cast<Pack<u32, 2>>(a[1]);
+        const auto right = bit_cast<Pack<u32, 2>>(b);
+        if constexpr (is_same<T, f16>) MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
+        else if constexpr (is_same<T, bf16>) MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+        else if constexpr (is_same<T, tf32>) MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
+        else if constexpr (is_same<T, i8>) MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+        else multiply_doubles(a[0][0], a[1][0], b[0], sums);
+    }
+
+    // Hopper runs the older 8 x 8 shape at half speed.
+    static DEVICE void multiply_doubles(double top, double bottom, double right, Sums& sums) {
+#if __CUDA_ARCH__ >= 900
+        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+            "{%0,%1,%2,%3};"
+#else
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
+            "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
+#endif
+            : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+            : "d"(top), "d"(bottom), "d"(right));
+    }
+};
+
+#endif

@@ -1,0 +1,163 @@
+//! The engine of matrix products. [`Product::run`] is its one entry point.
+//!
+//! A product is reduced to a [`Shape`], which is plain data. From that and the device's description
+//! [`choice`] ranks the ways to compute it, and one of three kernels does so.
+
+pub mod arithmetic;
+pub mod choice;
+pub mod hopper;
+pub mod repack;
+pub mod routines;
+pub mod split;
+pub mod tiled;
+pub mod tiny;
+
+mod arguments;
+mod model;
+
+use arithmetic::{Precision, Types};
+use choice::{Choice, Method};
+
+use super::prelude::*;
+
+/// `C = alpha * op(A) * op(B) + beta * C` for each member of a batch, with op(A) of m x k and op(B)
+/// of k x n. The arguments have been checked, and C overlaps neither A nor B.
+///
+/// Where alpha or k is zero A and B are not read, and where beta is zero C is not. With complex
+/// matrices either scalar may be real.
+#[derive(Clone, Copy, Debug)]
+pub struct Product {
+    pub m: i64,
+    pub n: i64,
+    pub k: i64,
+    pub alpha: Scalar,
+    pub a: Operand,
+    pub b: Operand,
+    pub beta: Scalar,
+    pub c: Matrix,
+    pub members: i64,
+    pub options: Options,
+}
+
+/// What plain products leave at its default.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Of all but a general C only the named triangle is touched. A Hermitian one's diagonal is
+    /// taken as real, and left so.
+    pub c_structure: Structure,
+    /// Where the result goes instead of C.
+    pub d: Option<Matrix>,
+    pub conjugates_alpha: bool,
+    pub precision: Precision,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let precision = Precision::Full;
+        Self { c_structure: Structure::General, d: None, conjugates_alpha: false, precision }
+    }
+}
+
+/// A factor of a product. `structure` describes the matrix as it is stored, before `op`, with its
+/// diagonal starting at its first element. What it leaves out is never read.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub matrix: Matrix,
+    pub op: Op,
+    pub structure: Structure,
+}
+
+impl Operand {
+    pub fn general(matrix: Matrix, op: Op) -> Self {
+        Self { matrix, op, structure: Structure::General }
+    }
+}
+
+/// What a choice of kernel depends on. Pairs are for A and B.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub m: i64,
+    pub n: i64,
+    pub k: i64,
+    pub members: i64,
+    pub types: Types,
+    /// Whether neighbours along k are neighbours in memory.
+    pub k_major: [bool; 2],
+    /// The largest power of two of bytes, up to 16, on which every column starts. It is 0
+    /// where the members are in a table or run backwards, and only a kernel can tell.
+    pub alignment: [i64; 2],
+    pub output_alignment: i64,
+    pub has_structured_operand: bool,
+    pub writes_triangle: bool,
+}
+
+impl Product {
+    pub fn run(mut self, call: &Call) -> Result<()> {
+        if self.is_empty() || self.changes_nothing() {
+            return Ok(());
+        }
+        if !self.multiplies() {
+            (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
+        }
+        self.run_as(call, choice::best(&self.shape(), call.description()))
+    }
+
+    /// Runs a product that is not empty by one of its [`choice::candidates`].
+    pub fn run_as(self, call: &Call, choice: Choice) -> Result<()> {
+        split::run(call, self, choice.split, |product| match choice.method {
+            Method::Tiled(tiling) => tiling.run(call, product, choice.split),
+            Method::Tiny(teams) => teams.run(call, product),
+            Method::Hopper(tiling) => tiling.run(call, product, choice.split),
+        })
+    }
+
+    pub fn shape(&self) -> Shape {
+        let (a, b, output) = (self.a, self.b, self.c.data_type());
+        Shape {
+            m: self.m,
+            n: self.n,
+            k: self.k,
+            members: self.members,
+            types: Types {
+                stored: [a.matrix.data_type(), b.matrix.data_type()],
+                output,
+                factor: if output.is_complex() { output } else { self.beta.data_type },
+                precision: self.options.precision,
+            },
+            k_major: [a.op.transposes(), !b.op.transposes()],
+            alignment: [alignment(a.matrix), alignment(b.matrix)],
+            output_alignment: alignment(self.c).min(alignment(self.d())),
+            has_structured_operand: [a, b].iter().any(|it| it.structure != Structure::General),
+            writes_triangle: self.options.c_structure != Structure::General,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.m == 0 || self.n == 0 || self.members == 0
+    }
+
+    fn multiplies(&self) -> bool {
+        self.k != 0 && !self.alpha.is(0.0)
+    }
+
+    fn changes_nothing(&self) -> bool {
+        !self.multiplies() && self.beta.is(1.0) && self.options.d.is_none()
+    }
+
+    fn d(&self) -> Matrix {
+        self.options.d.unwrap_or(self.c)
+    }
+}
+
+fn alignment(matrix: Matrix) -> i64 {
+    match matrix.data.addressing {
+        Addressing::Strided(0..) => {
+            [16, 8, 4, 2].into_iter().find(|&bytes| matrix.is_aligned_to(bytes)).unwrap_or(1)
+        }
+        _ => 0,
+    }
+}
+
+fn divide_up(dividend: i64, divisor: i64) -> i64 {
+    (dividend + divisor - 1) / divisor
+}

@@ -1,0 +1,155 @@
+//! The host's side of `kernels/tiny.hip`, for large batches of tiny products.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::arguments::Destination;
+use super::arithmetic::{Arithmetic, Family};
+use super::{Product, Shape, divide_up};
+use crate::blas::prelude::*;
+use crate::gpu::Description;
+use crate::jit::{Program, Variant};
+use crate::program;
+
+static TINY: Program = program!(
+    "gemm_tiny",
+    [
+        "../operands.hip",
+        "kernels/narrow.hip",
+        "kernels/memory.hip",
+        "kernels/writer.hip",
+        "kernels/tiny.hip",
+    ]
+);
+const LONGEST_SIDE: i64 = 32;
+/// A smaller batch does not repay a kernel of its own.
+const FEWEST_MEMBERS: i64 = 1024;
+
+/// How a block is divided: into `members` teams, whose threads have `m` x `n` results each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Teams {
+    pub m: i64,
+    pub n: i64,
+    pub members: i64,
+}
+
+/// An operand in shared memory.
+struct Tile {
+    /// Elements that move together.
+    width: i64,
+    pitch: i64,
+    size: i64,
+}
+
+impl Tile {
+    fn of(shape: &Shape, operand: usize) -> Self {
+        let rows = [shape.m, shape.n][operand];
+        let (length, lines) =
+            if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
+        let (stored, pack) = (shape.types.stored[operand].bytes(), pack(shape));
+        let fits = |&width: &i64| {
+            width <= pack && length % width == 0 && width * stored <= shape.alignment[operand]
+        };
+        let width = [4, 2].into_iter().find(fits).unwrap_or(1);
+        // Threads that read the same k of different lines then meet different banks.
+        let pitch = if shape.k_major[operand] { ((length / width) | 1) * width } else { length };
+        Self { width, pitch, size: divide_up(lines * pitch, pack) * pack }
+    }
+}
+
+/// The elements of shared memory in its widest access.
+fn pack(shape: &Shape) -> i64 {
+    16 / shape.types.total().bytes()
+}
+
+/// An odd number of packs, which spreads the teams of a wave over the banks.
+fn member_size(shape: &Shape) -> i64 {
+    (((Tile::of(shape, 0).size + Tile::of(shape, 1).size) / pack(shape)) | 1) * pack(shape)
+}
+
+impl Teams {
+    /// `None` for products that are not this kernel's.
+    pub fn of(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Option<Self> {
+        const THREADS: i64 = 256;
+        let is_tiny =
+            [shape.m, shape.n, shape.k].iter().all(|side| (1..=LONGEST_SIDE).contains(side));
+        let is_plain = !shape.has_structured_operand && !shape.writes_triangle;
+        if !is_tiny
+            || !is_plain
+            || shape.members < FEWEST_MEMBERS
+            || arithmetic.family == Family::HalfFma
+        {
+            return None;
+        }
+        // The longer k is, the more a thread must reuse what it reads from shared memory.
+        let (most_m, most_n) = match shape.k.min(shape.m.max(shape.n)) {
+            ..=8 => (1, 4),
+            9..=16 => (2, 3),
+            _ => (3, 4),
+        };
+        let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
+        let mut teams =
+            Self { m: even_share(shape.m, most_m), n: even_share(shape.n, most_n), members: 1 };
+        let room = i64::from(device.shared_memory_per_multiprocessor / 4)
+            .min(device.shared_memory_per_block.into());
+        let by_memory = room / (member_size(shape) * shape.types.total().bytes());
+        teams.members = (THREADS / teams.team(shape)).min(by_memory).max(1);
+        Some(teams)
+    }
+
+    fn team(self, shape: &Shape) -> i64 {
+        divide_up(shape.m, self.m) * divide_up(shape.n, self.n)
+    }
+
+    pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
+        let rounded = Arithmetic::of(shape.types, device).rounded;
+        let threads = ((self.members * self.team(shape)) as u32).next_multiple_of(device.wave_size);
+        let (a, b, member_size) = (Tile::of(shape, 0), Tile::of(shape, 1), member_size(shape));
+        shape
+            .types
+            .declare(TINY.variant(threads))
+            .shared_bytes((self.members * member_size * shape.types.total().bytes()) as u32)
+            .define("StoredA", shape.types.stored[0].name())
+            .define("StoredB", shape.types.stored[1].name())
+            .define("RoundedA", rounded[0].name())
+            .define("RoundedB", rounded[1].name())
+            .int("M", shape.m)
+            .int("N", shape.n)
+            .int("K", shape.k)
+            .int("THREAD_M", self.m)
+            .int("THREAD_N", self.n)
+            .int("MEMBERS", self.members)
+            .flag("A_K_MAJOR", shape.k_major[0])
+            .flag("B_K_MAJOR", shape.k_major[1])
+            .int("WIDTH_A", a.width)
+            .int("WIDTH_B", b.width)
+            .int("PITCH_A", a.pitch)
+            .int("PITCH_B", b.pitch)
+            .int("SIZE_A", a.size)
+            .int("MEMBER_SIZE", member_size)
+    }
+
+    pub(super) fn run(self, call: &Call, product: &Product) -> Result<()> {
+        let kernel = self.kernel(&product.shape(), call.description());
+        call.launch(&kernel, divide_up(product.members, self.members), |first_block| Arguments {
+            a: product.a.matrix.argument(),
+            b: product.b.matrix.argument(),
+            to: Destination::of(product),
+            members: product.members,
+            first_block,
+            conjugate_a: product.a.op.conjugates().into(),
+            conjugate_b: product.b.op.conjugates().into(),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    a: MatrixArgument,
+    b: MatrixArgument,
+    to: Destination,
+    members: i64,
+    first_block: i64,
+    conjugate_a: i32,
+    conjugate_b: i32,
+}

@@ -1,0 +1,61 @@
+//! Hgemm, Sgemm, Dgemm, Cgemm and Zgemm.
+
+use super::*;
+
+const ELEMENTS: [Element; 5] = [H, S, D, C, Z];
+
+#[test]
+fn every_form_multiplies() {
+    for element in ELEMENTS {
+        Case { members: 3, ..Case::of(element, [29, 31, 45]) }.check_every_form();
+    }
+}
+
+#[test]
+fn every_pair_of_operations_multiplies() {
+    for element in [S, Z] {
+        for ops in OPS.into_iter().flat_map(|a| OPS.map(|b| (a, b))) {
+            Case { ops, ..Case::of(element, [29, 31, 45]) }.check_once();
+        }
+    }
+}
+
+#[test]
+fn a_zero_scalar_hides_what_it_multiplies() {
+    for element in ELEMENTS {
+        let case = Case { members: 2, ..Case::of(element, [29, 31, 45]) };
+        for (alpha, beta) in [(0.0, 2.0), (2.0, 0.0), (0.0, 0.0), (0.0, 1.0)] {
+            Case { alpha: alpha.into(), beta: beta.into(), ..case }.check_every_form();
+        }
+        Case { sizes: [29, 31, 0], ..case }.check_every_form();
+    }
+}
+
+#[test]
+fn sizes_round_the_edges_of_tiles_multiply_at_any_alignment() {
+    let sizes =
+        [[1, 1, 1], [257, 129, 67], [256, 128, 96], [200, 3, 40], [5, 190, 33], [63, 66, 7]];
+    for (element, ops) in ELEMENTS.into_iter().zip(ORIENTATIONS.into_iter().cycle()) {
+        for (sizes, is_aligned) in sizes.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+            Case { ops, is_aligned, members: 2, ..Case::of(element, sizes) }.check_once();
+        }
+    }
+}
+
+#[test]
+fn a_long_k_is_summed_in_parts() {
+    for (element, ops) in ELEMENTS.into_iter().zip(ORIENTATIONS.into_iter().cycle()) {
+        Case { ops, ..Case::of(element, [13, 7, 9001]) }.check_every_form();
+    }
+}
+
+#[test]
+fn large_batches_of_tiny_matrices_multiply() {
+    let sizes = [[8, 8, 8], [4, 12, 16], [5, 5, 5], [23, 17, 9], [2, 31, 1]];
+    for ((element, sizes), ops) in ELEMENTS.into_iter().zip(sizes).zip(ORIENTATIONS.iter().cycle())
+    {
+        let case = Case { ops: *ops, members: 1031, ..Case::of(element, sizes) };
+        case.check_every_form();
+        Case { beta: 0.0.into(), ..case }.check_once();
+    }
+}
