@@ -29,6 +29,10 @@ impl Address {
         Self(self.0.wrapping_add_signed(bytes))
     }
 
+    pub fn aligned_up(self, bytes: u64) -> Self {
+        Self(self.0.next_multiple_of(bytes))
+    }
+
     pub fn is_aligned_to(self, bytes: u64) -> bool {
         self.0.is_multiple_of(bytes)
     }

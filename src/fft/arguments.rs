@@ -1,0 +1,145 @@
+//! What the transform kernel is told at run time. kernels/pass.hip has the same structs.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Precision;
+use super::launch::{Launch, TiledPass};
+use super::pass::{End, Loop, Method, Position};
+use super::tables::Table;
+use crate::gpu::{Address, Result};
+
+const MAX_LOOPS: usize = 8;
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct LoopArguments {
+    length: u64,
+    step: Position,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct SideArguments {
+    pub data: Address,
+    stride: u64,
+    ring_stride: u64,
+    mirror_stride: u64,
+    twiddles: Address,
+    pub callback: Address,
+    pub callback_data: Address,
+    /// Those of the real and the imaginary parts, in the working precision.
+    scales: [u64; 2],
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Schedule {
+    pub counters: Address,
+    pub first_block: u32,
+    items: u32,
+    ring_items: u32,
+    rounds_per_item: u32,
+    lag_rounds: u32,
+    tickets_per_round: u32,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct PassArguments {
+    pub schedule: Schedule,
+    tiles_per_item: u32,
+    tickets_per_round: u32,
+    line_tiles: u64,
+    pub input: SideArguments,
+    pub output: SideArguments,
+    stage_twiddles: Address,
+    split_twiddles: Address,
+    spectrum: Address,
+    chirp: Address,
+    logarithms: Address,
+    whole_length: u64,
+    place_stride: u64,
+    fold_period: u64,
+    lines: LoopArguments,
+    loops: [LoopArguments; MAX_LOOPS],
+}
+
+/// Gives a table's address, or null for none.
+pub type TableSource<'a> = dyn FnMut(Option<Table>) -> Result<Address> + 'a;
+
+impl PassArguments {
+    /// All that is known before an execution.
+    pub fn new(launch: &Launch, tiled: &TiledPass, table: &mut TableSource) -> Result<Self> {
+        let TiledPass { pass, lines, tile, ring_strides } = tiled;
+        let (method, whole) = (pass.core.method, pass.whole);
+        let stages = tile.shape.digits.iter().map(|digit| (digit.radix, digit.span));
+        let spectrum = Table::Spectrum {
+            method,
+            length: whole.length,
+            padded_length: whole.padded_length,
+            rows: whole.padded_length / pass.core.points(),
+        };
+        let is_chirped = pass.input.is_chirped || pass.output.is_chirped;
+        let mut arguments = Self {
+            line_tiles: tiled.line_tiles(),
+            input: SideArguments::new(&pass.input, ring_strides.input, table)?,
+            output: SideArguments::new(&pass.output, ring_strides.output, table)?,
+            stage_twiddles: table(Some(Table::Radices(stages.collect())))?,
+            split_twiddles: table(pass.core.is_halved.then_some(Table::Half(whole.length)))?,
+            spectrum: table((method != Method::Plain).then_some(spectrum))?,
+            chirp: table(is_chirped.then_some(Table::Chirp {
+                length: whole.length,
+                padded_length: whole.padded_length,
+            }))?,
+            logarithms: table(
+                (method == Method::Rader).then_some(Table::Logarithms(whole.length)),
+            )?,
+            whole_length: whole.length,
+            place_stride: whole.place_stride.unwrap_or(1),
+            fold_period: whole.fold_period,
+            lines: lines.into(),
+            ..Self::default()
+        };
+        for (index, each) in pass.loops.iter().enumerate() {
+            arguments.loops[index] = each.into();
+        }
+        if let Some(pipeline) = &launch.pipeline {
+            arguments.tiles_per_item = (tiled.tiles() / pipeline.items) as u32;
+            arguments.tickets_per_round = tiled.tickets_per_round(pipeline) as u32;
+            arguments.schedule = Schedule {
+                items: pipeline.items as u32,
+                ring_items: pipeline.ring_items as u32,
+                rounds_per_item: pipeline.rounds_per_item as u32,
+                lag_rounds: pipeline.lag_rounds as u32,
+                tickets_per_round: launch.tickets_per_round(pipeline) as u32,
+                ..Schedule::default()
+            };
+        }
+        Ok(arguments)
+    }
+}
+
+impl SideArguments {
+    fn new(end: &End, ring_stride: u64, table: &mut TableSource) -> Result<Self> {
+        Ok(Self {
+            stride: end.stride,
+            ring_stride,
+            mirror_stride: end.mirror_stride,
+            twiddles: table(end.twiddle_order.map(Table::Large))?,
+            ..Self::default()
+        })
+    }
+
+    pub fn set_scales(&mut self, scales: [f64; 2], precision: Precision) {
+        self.scales = match precision {
+            Precision::Double => scales.map(f64::to_bits),
+            _ => [bytemuck::cast(scales.map(|scale| scale as f32)), 0],
+        };
+    }
+}
+
+impl From<&Loop> for LoopArguments {
+    fn from(each: &Loop) -> Self {
+        Self { length: each.dimension.length, step: each.step }
+    }
+}

@@ -1,0 +1,305 @@
+//! A pass: one trip through memory, in which every line of an array gets a transform that fits a
+//! block. The strategies reduce every problem to a list of these.
+
+use std::fmt;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Kind, Precision, Side};
+
+/// Where an array lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Caller(Side),
+    /// The numbered region of the work area. It holds complex numbers in the working precision.
+    Scratch(usize),
+}
+
+/// One dimension of an array. Passes that loop over the same name can be cut along it together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dimension {
+    pub name: usize,
+    pub length: u64,
+    /// Whether it is the caller's batch, whose length should not shape a kernel.
+    pub is_batch: bool,
+}
+
+/// An array in memory, with a stride for each dimension.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub home: Home,
+    pub strides: Vec<u64>,
+}
+
+/// A transform along some neighbouring dimensions of an array. If they are several, each is packed
+/// within the one before, and so they form one line.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub dimensions: Vec<Dimension>,
+    pub axes: Range<usize>,
+    pub kind: Kind,
+    pub source: View,
+    pub target: View,
+}
+
+/// What a line's points are in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Complex,
+    /// The real parts alone.
+    Real,
+    /// Each point is two successive reals.
+    RealPairs,
+    /// The lower half of a real line's spectrum.
+    Hermitian,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Method {
+    Plain,
+    /// A prime length, as a convolution of one point fewer.
+    Rader,
+    /// Any length, as a convolution of about twice as many points.
+    Bluestein,
+}
+
+/// What a block does to each line.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Core {
+    pub method: Method,
+    /// The radices of each axis, slowest axis first.
+    pub radices: Vec<Vec<u64>>,
+    /// Whether a real line of twice as many points is split from the result or merged into the input.
+    pub is_halved: bool,
+}
+
+/// The input or output of a pass.
+#[derive(Clone, Debug)]
+pub struct End {
+    pub home: Home,
+    pub form: Form,
+    /// From one point to the next.
+    pub stride: u64,
+    /// From one element of a long Hermitian line to the next.
+    pub mirror_stride: u64,
+    /// Whether points are padded with zeros and multiplied by Bluestein's chirp.
+    pub is_chirped: bool,
+    /// Multiplies point `n` by the root of this order, to the power `n` times the line's `twiddle`.
+    pub twiddle_order: Option<u64>,
+}
+
+/// Where a line lies, or how that changes along a loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Position {
+    pub input: u64,
+    pub output: u64,
+    /// See [`End::twiddle_order`].
+    pub twiddle: u64,
+    /// The index of its first point in the whole transform, or in the whole spectrum table.
+    pub place: u64,
+    /// The digit in which a long real transform keeps only the lower half.
+    pub fold: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    pub dimension: Dimension,
+    pub step: Position,
+}
+
+/// The transform that a pass is all or part of.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Whole {
+    pub length: u64,
+    /// The length of its convolution, if it is one.
+    pub padded_length: u64,
+    /// How many of its indices lie between two points of a line. `None` if a line is all of it.
+    pub place_stride: Option<u64>,
+    /// The radix of the digit [`Position::fold`].
+    pub fold_period: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub core: Core,
+    pub input: End,
+    pub output: End,
+    pub loops: Vec<Loop>,
+    pub whole: Whole,
+}
+
+impl Task {
+    pub fn lengths(&self) -> Vec<u64> {
+        self.dimensions[self.axes.clone()].iter().map(|axis| axis.length).collect()
+    }
+
+    /// The fastest of the axes.
+    pub fn axis(&self) -> usize {
+        self.axes.end - 1
+    }
+}
+
+impl Home {
+    pub fn precision(self, of_caller: Precision) -> Precision {
+        if matches!(self, Self::Scratch(_)) { working_precision(of_caller) } else { of_caller }
+    }
+}
+
+/// Half precision is only a way of storing numbers.
+pub fn working_precision(stored: Precision) -> Precision {
+    if stored == Precision::Half { Precision::Single } else { stored }
+}
+
+impl Core {
+    pub fn plain(radices: Vec<Vec<u64>>) -> Self {
+        Self { method: Method::Plain, radices, is_halved: false }
+    }
+
+    /// The points that the butterflies work on.
+    pub fn points(&self) -> u64 {
+        self.radices.iter().flatten().product()
+    }
+
+    /// The points that a line keeps in shared memory.
+    pub fn slots(&self) -> u64 {
+        self.points() + u64::from(self.method == Method::Rader)
+    }
+}
+
+impl End {
+    pub fn element_bytes(&self, precision: Precision) -> u64 {
+        let precision = self.home.precision(precision);
+        match self.form {
+            Form::Real | Form::RealPairs => precision.real_bytes(),
+            Form::Complex | Form::Hermitian => precision.complex_bytes(),
+        }
+    }
+}
+
+impl Position {
+    pub fn offset(&self, side: Side) -> u64 {
+        match side {
+            Side::Input => self.input,
+            Side::Output => self.output,
+        }
+    }
+
+    pub fn offset_mut(&mut self, side: Side) -> &mut u64 {
+        match side {
+            Side::Input => &mut self.input,
+            Side::Output => &mut self.output,
+        }
+    }
+
+    pub fn times(self, count: u64) -> Self {
+        bytemuck::cast(bytemuck::cast::<_, [u64; 5]>(self).map(|step| step.wrapping_mul(count)))
+    }
+}
+
+impl Pass {
+    /// The pass that does all of `task` by `core`.
+    pub fn new(task: &Task, core: Core) -> Self {
+        let end = |side, view: &View| {
+            let form = match (task.kind, task.kind.is_real(side), core.is_halved) {
+                (Kind::Complex, ..) => Form::Complex,
+                (_, false, _) => Form::Hermitian,
+                (_, true, false) => Form::Real,
+                (_, true, true) => Form::RealPairs,
+            };
+            let elements_per_point = if form == Form::RealPairs { 2 } else { 1 };
+            End {
+                home: view.home,
+                form,
+                stride: view.strides[task.axis()] * elements_per_point,
+                mirror_stride: 0,
+                is_chirped: false,
+                twiddle_order: None,
+            }
+        };
+        let loops = (0..task.dimensions.len()).filter(|index| !task.axes.contains(index));
+        let loops = loops.map(|index| {
+            let (input, output) = (task.source.strides[index], task.target.strides[index]);
+            let step = Position { input, output, ..Position::default() };
+            Loop { dimension: task.dimensions[index], step }
+        });
+        Self {
+            input: end(Side::Input, &task.source),
+            output: end(Side::Output, &task.target),
+            loops: loops.collect(),
+            whole: Whole {
+                length: task.lengths().iter().product(),
+                padded_length: core.points(),
+                ..Whole::default()
+            },
+            core,
+        }
+    }
+
+    pub fn end(&self, side: Side) -> &End {
+        match side {
+            Side::Input => &self.input,
+            Side::Output => &self.output,
+        }
+    }
+
+    pub fn end_mut(&mut self, side: Side) -> &mut End {
+        match side {
+            Side::Input => &mut self.input,
+            Side::Output => &mut self.output,
+        }
+    }
+
+    /// The loop whose lines share a tile: the one that has them closest together, on a side where
+    /// they are closer than a line's own points if there is such a side.
+    pub fn line_loop(&self) -> Option<usize> {
+        let closest = |side| {
+            (0..self.loops.len())
+                .filter(|&index| self.loops[index].dimension.length > 1)
+                .min_by_key(|&index| self.loops[index].step.offset(side))
+        };
+        let across_columns =
+            |side| closest(side).filter(|&at| self.is_across(&self.loops[at], side));
+        across_columns(Side::Input).or(across_columns(Side::Output)).or(closest(Side::Input))
+    }
+
+    /// Whether `lines` are columns on this side: closer together than their own points.
+    pub fn is_across(&self, lines: &Loop, side: Side) -> bool {
+        let end = self.end(side);
+        let element_stride = if end.form == Form::RealPairs { end.stride / 2 } else { end.stride };
+        lines.dimension.length > 1 && (1..element_stride).contains(&lines.step.offset(side))
+    }
+
+    /// The size of one element on the narrowest side where the lines are columns, if there is one.
+    pub fn column_element_bytes(&self, precision: Precision) -> Option<u64> {
+        let lines = &self.loops[self.line_loop()?];
+        let across = SIDES.into_iter().filter(|&side| self.is_across(lines, side));
+        across.map(|side| self.end(side).element_bytes(precision)).min()
+    }
+
+    pub fn line_count(&self) -> u64 {
+        self.loops.iter().map(|each| each.dimension.length).fold(1, u64::saturating_mul)
+    }
+}
+
+pub const SIDES: [Side; 2] = [Side::Input, Side::Output];
+
+impl fmt::Display for Home {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Caller(Side::Input) => write!(formatter, "input"),
+            Self::Caller(Side::Output) => write!(formatter, "output"),
+            Self::Scratch(region) => write!(formatter, "scratch {region}"),
+        }
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { core, input, output, .. } = self;
+        let halved = if core.is_halved { " halved" } else { "" };
+        write!(formatter, "{:?}{halved} {:?}", core.method, core.radices)?;
+        write!(formatter, " from {} to {}", input.home, output.home)
+    }
+}

@@ -1,0 +1,180 @@
+//! A recipe on a device, with its kernels and tables, ready to run.
+
+use std::sync::Arc;
+
+use once_cell::sync::OnceCell;
+
+use super::arguments::{PassArguments, SideArguments};
+use super::kernel::{self, Alignment};
+use super::launch::{Launch, MOST_PASSES};
+use super::pass::{Home, working_precision};
+use super::recipe::SCRATCH_ALIGNMENT;
+use super::tables::Table;
+use super::tile::Route;
+use super::{Direction, Kind, Recipe, Side};
+use crate::gpu::{Address, Buffer, Device, Error, Kernel, Result, Stream};
+
+/// A device function that loads or stores each element, and what it is passed besides.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Callback {
+    pub function: Address,
+    pub data: Address,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Callbacks {
+    pub load: Callback,
+    pub store: Callback,
+}
+
+pub struct Plan {
+    device: &'static Device,
+    recipe: Recipe,
+    /// For each launch, those of its passes.
+    arguments: Vec<[PassArguments; MOST_PASSES]>,
+    kernels: Vec<Arc<Kernel>>,
+    /// Few callers need these, so they are compiled when one does.
+    kernels_for_real_alignment: OnceCell<Vec<Arc<Kernel>>>,
+    _tables: Vec<Arc<Buffer>>,
+}
+
+/// What one call brings.
+struct Execution<'a> {
+    input: Address,
+    output: Address,
+    scratch: Address,
+    callbacks: &'a Callbacks,
+}
+
+impl Plan {
+    pub fn build(device: &'static Device, recipe: &Recipe) -> Result<Self> {
+        // Tiles are numbered in 32 bits. No device has the memory for more.
+        if recipe.launches.iter().any(|launch| launch.blocks() > u32::MAX.into()) {
+            return Err(Error::OutOfMemory);
+        }
+        let mut tables = Vec::new();
+        let mut address_of = |table: Option<Table>| {
+            let Some(table) = table else { return Ok(Address::NULL) };
+            let buffer = table.load(device, working_precision(recipe.problem.precision))?;
+            tables.push(buffer.clone());
+            Ok(buffer.address())
+        };
+        let mut arguments = vec![[PassArguments::default(); MOST_PASSES]; recipe.launches.len()];
+        for (launch, arguments) in recipe.launches.iter().zip(&mut arguments) {
+            for (pass, arguments) in launch.passes.iter().zip(arguments) {
+                *arguments = PassArguments::new(launch, pass, &mut address_of)?;
+            }
+        }
+        Ok(Self {
+            device,
+            recipe: recipe.clone(),
+            arguments,
+            kernels: load_kernels(device, recipe, Alignment::Complex)?,
+            kernels_for_real_alignment: OnceCell::new(),
+            _tables: tables,
+        })
+    }
+
+    /// Queues the transform. It allocates nothing and waits for nothing, so it can be captured.
+    /// Only a complex transform heeds `direction`.
+    pub fn execute(
+        &self,
+        stream: Stream,
+        input: Address,
+        output: Address,
+        scratch: Address,
+        direction: Direction,
+        callbacks: &Callbacks,
+    ) -> Result<()> {
+        let kernels = self.kernels_for(input, output)?;
+        let scratch = scratch.aligned_up(SCRATCH_ALIGNMENT);
+        let execution = Execution { input, output, scratch, callbacks };
+        for (index, launch) in self.recipe.launches.iter().enumerate() {
+            let mut arguments = self.arguments[index];
+            for (place, tiled) in launch.passes.iter().enumerate() {
+                let is_first = index == 0 && place == 0;
+                let is_last = index + 1 == kernels.len() && place + 1 == launch.passes.len();
+                let PassArguments { input, output, .. } = &mut arguments[place];
+                self.bind(input, tiled.pass.input.home, &execution);
+                self.bind(output, tiled.pass.output.home, &execution);
+                let [first_scales, last_scales] = self.scales(direction);
+                // The split leaves its factor of a half to the scale.
+                let own = if tiled.tile.shape.output.route == Route::Split { 0.5 } else { 1.0 };
+                let output_scales = if is_last { last_scales } else { [1.0; 2] };
+                let precision = self.recipe.problem.precision;
+                input.set_scales(if is_first { first_scales } else { [1.0; 2] }, precision);
+                output.set_scales(output_scales.map(|scale| scale * own), precision);
+            }
+            let arguments = &mut arguments[..launch.passes.len()];
+            self.launch(stream, launch, &kernels[index], arguments, &execution)?;
+        }
+        Ok(())
+    }
+
+    /// What the first load and the last store multiply the real and imaginary parts by. Every pass
+    /// is a forward one: a backward transform conjugates on the way in and out.
+    fn scales(&self, direction: Direction) -> [[f64; 2]; 2] {
+        let scale = self.recipe.problem.scale;
+        match (self.recipe.problem.kind, direction) {
+            (Kind::Complex, Direction::Backward) => [[1.0, -1.0], [scale, -scale]],
+            (Kind::ComplexToReal, _) => [[1.0, -1.0], [scale, scale]],
+            _ => [[1.0, 1.0], [scale, scale]],
+        }
+    }
+
+    fn kernels_for(&self, input: Address, output: Address) -> Result<&[Arc<Kernel>]> {
+        let complex_bytes = self.recipe.problem.precision.complex_bytes();
+        if input.is_aligned_to(complex_bytes) && output.is_aligned_to(complex_bytes) {
+            return Ok(&self.kernels);
+        }
+        let load = || load_kernels(self.device, &self.recipe, Alignment::Real);
+        Ok(self.kernels_for_real_alignment.get_or_try_init(load)?)
+    }
+
+    fn region(&self, region: usize, execution: &Execution) -> Address {
+        execution.scratch.offset(self.recipe.region_offsets[region] as i64)
+    }
+
+    fn bind(&self, side: &mut SideArguments, home: Home, execution: &Execution) {
+        let (data, callback) = match home {
+            Home::Caller(Side::Input) => (execution.input, execution.callbacks.load),
+            Home::Caller(Side::Output) => (execution.output, execution.callbacks.store),
+            Home::Scratch(region) => (self.region(region, execution), Callback::default()),
+        };
+        (side.data, side.callback, side.callback_data) = (data, callback.function, callback.data);
+    }
+
+    fn launch(
+        &self,
+        stream: Stream,
+        launch: &Launch,
+        kernel: &Kernel,
+        arguments: &mut [PassArguments],
+        execution: &Execution,
+    ) -> Result<()> {
+        if let Some(pipeline) = &launch.pipeline {
+            let counters = self.region(pipeline.counters, execution);
+            self.device.fill_zero(stream, counters, launch.counter_bytes() as usize)?;
+            arguments[0].schedule.counters = counters;
+        }
+        let (blocks, limit) = (launch.blocks() as u32, kernel.grid_limit());
+        for first in (0..blocks).step_by(limit as usize) {
+            arguments[0].schedule.first_block = first;
+            kernel.launch_with_bytes(
+                stream,
+                limit.min(blocks - first),
+                bytemuck::cast_slice(arguments),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn load_kernels(
+    device: &'static Device,
+    recipe: &Recipe,
+    alignment: Alignment,
+) -> Result<Vec<Arc<Kernel>>> {
+    let load = |launch| kernel::variant(recipe, launch, alignment).load(device);
+    recipe.launches.iter().map(load).collect()
+}

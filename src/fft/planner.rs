@@ -1,0 +1,176 @@
+//! Reduces a problem to passes: its axes in turn, each by the first strategy that takes it.
+
+use std::ops::Range;
+
+use super::pass::{Dimension, Home, Pass, SIDES, Task, View, working_precision};
+use super::strategies;
+use super::{Access, Kind, Problem, Side, Tuning};
+
+/// The passes so far, and the scratch that they use.
+pub struct Planner<'a> {
+    pub problem: &'a Problem,
+    pub tuning: &'a Tuning,
+    pub passes: Vec<Pass>,
+    /// The number of elements in each region of scratch.
+    pub regions: Vec<u64>,
+    names: usize,
+}
+
+impl<'a> Planner<'a> {
+    pub fn plan(problem: &'a Problem, tuning: &'a Tuning) -> Self {
+        let mut planner = Self { problem, tuning, passes: vec![], regions: vec![], names: 0 };
+        let whole = planner.whole_task();
+        let resting = planner.resting_place(&whole);
+        let mut groups = planner.axis_groups(&whole, &resting);
+        planner.plan_groups(&whole, &resting, &groups);
+        if planner.passes.len() == 1 && is_tangled(problem) {
+            planner.passes.clear();
+            groups.insert(usize::from(problem.kind != Kind::ComplexToReal), UNIT);
+            planner.plan_groups(&whole, &resting, &groups);
+        }
+        planner
+    }
+
+    pub fn dimension(&mut self, length: u64) -> Dimension {
+        self.names += 1;
+        Dimension { name: self.names, length, is_batch: false }
+    }
+
+    pub fn value_bytes(&self) -> u64 {
+        working_precision(self.problem.precision).complex_bytes()
+    }
+
+    /// A new array in scratch whose dimensions lie in the order that the strides `like` have them
+    /// in. Rows start at multiples of `row_alignment` elements, where that wastes little.
+    pub fn scratch(&mut self, dimensions: &[Dimension], like: &[u64], row_alignment: u64) -> View {
+        let mut order: Vec<_> = (0..dimensions.len()).collect();
+        order.sort_by_key(|&index| (dimensions[index].length == 1, like[index]));
+        let (mut strides, mut size) = (vec![0; dimensions.len()], 1_u64);
+        for index in order {
+            strides[index] = size;
+            size = size.saturating_mul(dimensions[index].length);
+            if strides[index] == 1 && size.next_multiple_of(row_alignment) - size <= size / 8 {
+                size = size.next_multiple_of(row_alignment);
+            }
+        }
+        self.regions.push(size);
+        View { home: Home::Scratch(self.regions.len() - 1), strides }
+    }
+
+    pub fn values_per_run(&self) -> u64 {
+        self.tuning.run_bytes / self.value_bytes()
+    }
+
+    /// Whether unfinished results may rest in the caller's output. In half precision they might
+    /// overflow there before the scale brings them back.
+    pub fn may_borrow_output(&self) -> bool {
+        let problem = self.problem;
+        let is_narrow = working_precision(problem.precision) != problem.precision;
+        problem.store == Access::Direct
+            && problem.kind != Kind::ComplexToReal
+            && !(is_narrow && problem.scale != 1.0)
+            && !is_tangled(problem)
+            && self.tuning.x_scratch == 0
+    }
+
+    /// The dimensions are the unit one, the loops, and the axes that have anything to do.
+    fn whole_task(&mut self) -> Task {
+        let Problem { loops, axes, kind, .. } = self.problem;
+        let is_real_axis = |index| *kind != Kind::Complex && index + 1 == axes.len();
+        let axes = (axes.iter().enumerate())
+            .filter(|(index, axis)| axis.length > 1 || is_real_axis(*index))
+            .map(|(_, axis)| axis);
+        let all: Vec<_> = loops.iter().chain(axes).collect();
+
+        let mut dimensions = vec![self.dimension(1)];
+        for (index, axis) in all.iter().enumerate() {
+            let is_batch = index < loops.len();
+            dimensions.push(Dimension { is_batch, ..self.dimension(axis.length) });
+        }
+        let [source, target] = SIDES.map(|side| View {
+            home: Home::Caller(side),
+            strides: [1].into_iter().chain(all.iter().map(|axis| axis.stride(side))).collect(),
+        });
+        Task { axes: 1 + loops.len()..dimensions.len(), dimensions, kind: *kind, source, target }
+    }
+
+    /// Where the data is between one axis and the next.
+    fn resting_place(&mut self, whole: &Task) -> View {
+        if self.may_borrow_output() {
+            return whole.target.clone();
+        }
+        let complex = if whole.kind.is_real(Side::Output) { &whole.source } else { &whole.target };
+        // Padding would keep a complex transform's rows from sharing a tile with its columns.
+        let row_alignment = if whole.kind == Kind::Complex { 1 } else { self.values_per_run() };
+        self.scratch(&task_along(whole, UNIT).dimensions, &complex.strides, row_alignment)
+    }
+
+    /// The axes that go together, in the order that they are transformed in.
+    fn axis_groups(&self, whole: &Task, resting: &View) -> Vec<Range<usize>> {
+        let can_share_a_tile = |axes: Range<usize>| {
+            let (outer, inner) = (axes.start, axes.start + 1);
+            let is_packed = |view: &&View| {
+                view.strides[outer] == view.strides[inner] * whole.dimensions[inner].length
+            };
+            let task = task_along(whole, axes);
+            [&whole.source, resting, &whole.target].iter().all(is_packed)
+                && task.kind == Kind::Complex
+                && strategies::fits_one_block(self, &task)
+        };
+        let mut groups: Vec<Range<usize>> = Vec::new();
+        for axis in whole.axes.clone().rev() {
+            match groups.last_mut() {
+                Some(group) if can_share_a_tile(axis..group.end) => group.start = axis,
+                _ => groups.push(axis..axis + 1),
+            }
+        }
+        if groups.is_empty() {
+            groups.push(UNIT);
+        }
+        if whole.kind == Kind::ComplexToReal {
+            groups.reverse();
+        }
+        groups
+    }
+
+    fn plan_groups(&mut self, whole: &Task, resting: &View, groups: &[Range<usize>]) {
+        for (index, axes) in groups.iter().enumerate() {
+            let mut task = task_along(whole, axes.clone());
+            if index > 0 {
+                task.source = resting.clone();
+            }
+            if index + 1 < groups.len() {
+                task.target = resting.clone();
+            }
+            strategies::plan(self, &task);
+        }
+    }
+}
+
+/// The dimension of length 1 that every array has. A transform along it is a copy.
+const UNIT: Range<usize> = 0..1;
+
+/// The part of the work that is along `axes`. All but the real axis see the half spectrum.
+fn task_along(whole: &Task, axes: Range<usize>) -> Task {
+    let mut task = Task { axes, ..whole.clone() };
+    if whole.kind != Kind::Complex && task.axis() != whole.axis() {
+        let row = &mut task.dimensions[whole.axis()].length;
+        *row = *row / 2 + 1;
+        task.kind = Kind::Complex;
+    }
+    task
+}
+
+/// Whether a row's output may land on another row's input. Then all is read before any is written.
+pub fn is_tangled(problem: &Problem) -> bool {
+    let Problem { kind, precision, .. } = problem;
+    let (row, outer_axes) = problem.axes.split_last().expect("a problem has an axis");
+    let rows_coincide = (problem.loops.iter().chain(outer_axes)).all(|axis| {
+        let [input, output] =
+            SIDES.map(|side| axis.stride(side) * kind.element_bytes(side, *precision));
+        axis.length == 1 || input == output
+    });
+    let row_stays_put =
+        row.input_stride == row.output_stride && (*kind == Kind::Complex || row.input_stride == 1);
+    problem.in_place && !(rows_coincide && (row.length == 1 || row_stays_put))
+}

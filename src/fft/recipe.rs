@@ -1,0 +1,75 @@
+//! All that is decided about a problem, as plain data: nothing is compiled or allocated.
+
+use std::fmt;
+
+use super::kernel::{self, Alignment};
+use super::launch::{Launch, launches};
+use super::planner::Planner;
+use super::{Problem, Tuning, tables};
+use crate::gpu::{Description, Error, Result};
+use crate::jit::Variant;
+
+/// Regions start on a cache line, wherever the caller's work area does.
+pub const SCRATCH_ALIGNMENT: u64 = 256;
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub(super) problem: Problem,
+    pub(super) tuning: Tuning,
+    pub(super) launches: Vec<Launch>,
+    /// Where each region starts in the work area.
+    pub(super) region_offsets: Vec<u64>,
+    scratch_bytes: u64,
+}
+
+impl Recipe {
+    pub fn choose(problem: &Problem, device: &Description) -> Result<Self> {
+        Self::tuned(problem, device, Tuning::for_device(device, problem.precision))
+    }
+
+    pub fn tuned(problem: &Problem, device: &Description, tuning: Tuning) -> Result<Self> {
+        let mut planner = Planner::plan(problem, &tuning);
+        let launches = launches(&mut planner, device);
+        let sizes = planner.regions.iter().map(|size| size.saturating_mul(planner.value_bytes()));
+        let (region_offsets, scratch_bytes) =
+            place_regions(sizes, &launches).ok_or(Error::OutOfMemory)?;
+        Ok(Self { problem: problem.clone(), tuning, launches, region_offsets, scratch_bytes })
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        self.scratch_bytes
+    }
+
+    /// The kernels that run when the caller's data is aligned to whole complex numbers.
+    pub fn variants(&self) -> Vec<Variant> {
+        let variant = |launch| kernel::variant(self, launch, Alignment::Complex);
+        self.launches.iter().map(variant).chain([tables::variant()]).collect()
+    }
+}
+
+/// Each region goes after the earlier ones that are in use at the same time.
+fn place_regions(sizes: impl Iterator<Item = u64>, launches: &[Launch]) -> Option<(Vec<u64>, u64)> {
+    let mut ends_by_launch = vec![0_u64; launches.len()];
+    let mut offsets = Vec::new();
+    for (region, size) in sizes.enumerate() {
+        let is_user = |launch: &Launch| launch.uses_region(region);
+        let users = launches.iter().position(is_user).zip(launches.iter().rposition(is_user));
+        let Some((first, last)) = users else {
+            offsets.push(0);
+            continue;
+        };
+        let ends = &mut ends_by_launch[first..=last];
+        let offset = ends.iter().copied().max()?.checked_next_multiple_of(SCRATCH_ALIGNMENT)?;
+        ends.fill(offset.checked_add(size)?);
+        offsets.push(offset);
+    }
+    let used = ends_by_launch.into_iter().max()?;
+    Some((offsets, if used == 0 { 0 } else { used.checked_add(SCRATCH_ALIGNMENT)? }))
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.launches.iter().try_for_each(|launch| writeln!(formatter, "{launch}"))?;
+        write!(formatter, "{} bytes of scratch", self.scratch_bytes)
+    }
+}

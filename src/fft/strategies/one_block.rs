@@ -1,0 +1,104 @@
+//! Transforms that a block does whole: directly, or as Rader's or Bluestein's convolution.
+
+use crate::fft::factors::{is_smooth, prime_factors, products_between, split};
+use crate::fft::pass::{Core, Method, Pass, Task};
+use crate::fft::planner::Planner;
+use crate::fft::{Kind, Tuning};
+
+/// The primes of the lengths that a convolution is padded to.
+pub const PADDING_PRIMES: [u64; 4] = [2, 3, 5, 7];
+/// No convolution beats a butterfly of this length.
+const LARGEST_CHEAP_PRIME: u64 = 13;
+
+// Costs are in instructions per point.
+const STAGE_COST: f64 = 10.0;
+const CHIRP_COST: f64 = 12.0;
+const SORTING_COST: f64 = 30.0;
+
+/// The cheapest pass that does all of `task`, if any fits a block.
+pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
+    let (tuning, lengths) = (planner.tuning, task.lengths());
+    let most_slots = tuning.largest_tile_bytes / planner.value_bytes();
+    if lengths.iter().product::<u64>() > 2 * most_slots {
+        return None;
+    }
+    let mut passes = Vec::new();
+    if lengths.iter().all(|&length| is_smooth(length, tuning.largest_prime)) {
+        passes.push(plain(tuning, task));
+    }
+    if let [length] = lengths[..]
+        && !is_smooth(length, LARGEST_CHEAP_PRIME)
+    {
+        passes.extend(rader(tuning, task, length));
+        passes.extend(bluesteins(tuning, task, length));
+    }
+    passes
+        .into_iter()
+        .filter(|pass| pass.core.slots() * fewest_lines(planner, pass) <= most_slots)
+        .min_by(|a, b| cost(&a.core).total_cmp(&cost(&b.core)))
+}
+
+/// Needs a smooth length. A real line of even length takes half as many complex points.
+pub fn plain(tuning: &Tuning, task: &Task) -> Pass {
+    let is_halved = task.kind != Kind::Complex && task.lengths()[0].is_multiple_of(2);
+    let points = task.lengths().into_iter().map(|length| length >> u32::from(is_halved));
+    let core = Core::plain(points.map(|points| radices(tuning, points)).collect());
+    Pass::new(task, Core { is_halved, ..core })
+}
+
+fn rader(tuning: &Tuning, task: &Task, length: u64) -> Option<Pass> {
+    let applies = prime_factors(length).len() == 1 && is_smooth(length - 1, tuning.largest_prime);
+    applies.then(|| Pass::new(task, convolution(tuning, Method::Rader, length - 1)))
+}
+
+fn bluesteins(tuning: &Tuning, task: &Task, length: u64) -> impl Iterator<Item = Pass> {
+    let least = least_padding(length);
+    products_between(&PADDING_PRIMES, least, least + least / 3).into_iter().map(|padded| {
+        let mut pass = Pass::new(task, convolution(tuning, Method::Bluestein, padded));
+        (pass.input.is_chirped, pass.output.is_chirped) = (true, true);
+        pass
+    })
+}
+
+/// The chirp is even, so the two ends of the filter may share a place.
+pub fn least_padding(length: u64) -> u64 {
+    2 * length - 2
+}
+
+pub fn convolution(tuning: &Tuning, method: Method, points: u64) -> Core {
+    Core { method, ..Core::plain(vec![radices(tuning, points)]) }
+}
+
+/// As few stages as can be, and those as even as can be.
+pub fn radices(tuning: &Tuning, points: u64) -> Vec<u64> {
+    if points == 1 { vec![1] } else { split(points, 1, tuning.largest_radix, |radix| radix as f64) }
+}
+
+/// Columns need neighbours in their tile. Axes that could go apart must not make do with few.
+fn fewest_lines(planner: &Planner, pass: &Pass) -> u64 {
+    let tuning = planner.tuning;
+    let is_optional = pass.core.radices.len() > 1;
+    let run_bytes = if is_optional { tuning.run_bytes } else { tuning.shortest_run_bytes };
+    let element_bytes = pass.column_element_bytes(planner.problem.precision);
+    element_bytes.map_or(1, |bytes| run_bytes.div_ceil(bytes))
+}
+
+/// The arithmetic for one point, however the length's primes are grouped into butterflies.
+pub fn arithmetic_cost(length: u64) -> f64 {
+    let of_prime = |p: u64| if p == 2 { 2.5 } else { ((p - 1) * (p + 3)) as f64 / p as f64 };
+    prime_factors(length).into_iter().map(of_prime).sum()
+}
+
+pub fn cost_per_point(radices: &[u64]) -> f64 {
+    radices.iter().map(|&radix| STAGE_COST + arithmetic_cost(radix)).sum()
+}
+
+fn cost(core: &Core) -> f64 {
+    let transform: f64 = core.radices.iter().map(|radices| cost_per_point(radices)).sum();
+    let per_point = match core.method {
+        Method::Plain => transform,
+        Method::Rader => 2.0 * transform + SORTING_COST,
+        Method::Bluestein => 2.0 * transform + CHIRP_COST,
+    };
+    per_point * core.points() as f64
+}

@@ -1,0 +1,165 @@
+//! How a block holds the lines of a pass: how many, by which routes they come and go, and in which
+//! order the stages take their digits. kernels/stages.hip has the idea.
+
+use super::banks::{self, Layout};
+use super::factors::{falling_weights, rising_weights};
+use super::pass::{Core, Form, Loop, Method, Pass, SIDES, working_precision};
+use super::{Precision, Side, Tuning};
+
+const FEW_TILES: u64 = 4;
+
+/// How points get between device memory and the butterflies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    Direct,
+    /// Through shared memory, in their own order.
+    Copied,
+    /// Through shared memory, and the butterflies that join a real line's two half spectra.
+    Split,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Gate {
+    pub route: Route,
+    /// Whether neighbouring threads take neighbouring lines, and not neighbouring points.
+    pub lines_first: bool,
+}
+
+/// One digit of a point's index, and so one stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digit {
+    pub radix: u64,
+    pub input_weight: u64,
+    pub output_weight: u64,
+    /// The product of the later radices of its axis.
+    pub span: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub method: Method,
+    /// In the order of the stages.
+    pub digits: Vec<Digit>,
+    pub lines: u64,
+    pub input: Gate,
+    pub output: Gate,
+    pub value_bytes: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    pub shape: Shape,
+    pub layout: Layout,
+}
+
+impl Tile {
+    pub fn new(pass: &Pass, lines: &Loop, precision: Precision, tuning: &Tuning) -> Self {
+        let digits = digits(&pass.core);
+        let [input, output] = SIDES.map(|side| {
+            let lines_first = pass.is_across(lines, side);
+            let run_bytes =
+                direct_run(&pass.core, &digits, side) * point_bytes(pass, side, precision);
+            let route = if pass.core.is_halved && pass.end(side).form == Form::Hermitian {
+                Route::Split
+            } else if pass.core.method != Method::Rader
+                && (lines_first || run_bytes >= tuning.direct_run_bytes)
+            {
+                Route::Direct
+            } else {
+                Route::Copied
+            };
+            Gate { route, lines_first }
+        });
+        let shape = Shape {
+            method: pass.core.method,
+            digits,
+            lines: line_count(pass, lines, precision, tuning),
+            input,
+            output,
+            value_bytes: working_precision(precision).complex_bytes(),
+        };
+        // Padding must not crowd out one of a few large tiles.
+        let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).clamp(1, FEW_TILES);
+        let is_few = tiles_that_fit < FEW_TILES;
+        let most_bytes = tuning.largest_tile_bytes / if is_few { tiles_that_fit } else { 1 };
+        Self { layout: banks::lay_out(&shape, most_bytes), shape }
+    }
+
+    pub fn shared_bytes(&self) -> u64 {
+        let Shape { digits, input, output, lines, value_bytes, .. } = &self.shape;
+        let stays_in_registers =
+            digits.len() == 1 && input.route == Route::Direct && output.route == Route::Direct;
+        if stays_in_registers { 0 } else { lines * self.layout.pitch * value_bytes }
+    }
+}
+
+impl Shape {
+    pub fn points(&self) -> u64 {
+        self.digits.iter().map(|digit| digit.radix).product()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.lines * self.points() * self.value_bytes
+    }
+
+    pub fn largest_radix(&self) -> u64 {
+        self.digits.iter().map(|digit| digit.radix).max().unwrap_or(1)
+    }
+
+    pub fn gate(&self, side: Side) -> Gate {
+        match side {
+            Side::Input => self.input,
+            Side::Output => self.output,
+        }
+    }
+}
+
+/// The first and last stages reach device memory, in runs as long as their digit's weight. So the
+/// slowest axis goes first and last, and the others in between, the fastest first.
+fn digits(core: &Core) -> Vec<Digit> {
+    let lengths: Vec<u64> = core.radices.iter().map(|radices| radices.iter().product()).collect();
+    let mut axes = core.radices.iter().zip(falling_weights(&lengths)).map(|(radices, unit)| {
+        let weights = falling_weights(radices).into_iter().zip(rising_weights(radices));
+        let digits = radices.iter().zip(weights).map(|(&radix, (span, earlier))| Digit {
+            radix,
+            input_weight: unit * span,
+            output_weight: unit * earlier,
+            span,
+        });
+        digits.collect::<Vec<_>>()
+    });
+    let mut digits = axes.next().expect("a core has an axis");
+    digits.splice(1..1, axes.rev().flatten());
+    digits
+}
+
+/// How many neighbouring points the threads of a direct stage would take together.
+fn direct_run(core: &Core, digits: &[Digit], side: Side) -> u64 {
+    let is_last = side == Side::Output && core.method == Method::Plain;
+    if is_last { digits[digits.len() - 1].output_weight } else { digits[0].input_weight }
+}
+
+fn point_bytes(pass: &Pass, side: Side, precision: Precision) -> u64 {
+    let end = pass.end(side);
+    end.element_bytes(precision) * if end.form == Form::RealPairs { 2 } else { 1 }
+}
+
+fn line_count(pass: &Pass, lines: &Loop, precision: Precision, tuning: &Tuning) -> u64 {
+    let line_bytes = pass.core.slots() * working_precision(precision).complex_bytes();
+    let to_fill_a_tile = (tuning.tile_bytes / line_bytes).max(1);
+    let present = lines.dimension.length;
+    let is_open_ended = lines.dimension.is_batch && pass.line_count() == present;
+
+    let Some(element_bytes) = pass.column_element_bytes(precision) else {
+        let evenly = present.div_ceil(present.div_ceil(to_fill_a_tile));
+        return if is_open_ended { to_fill_a_tile } else { evenly };
+    };
+    let mut count = (tuning.run_bytes / element_bytes).max(1 << to_fill_a_tile.ilog2());
+    if count * line_bytes > tuning.column_tile_bytes.max(tuning.tile_bytes) {
+        count = count.div_ceil(2);
+    }
+    while count * line_bytes > tuning.largest_tile_bytes && count > 1 {
+        count /= 2;
+    }
+    if is_open_ended { count } else { count.min(present) }
+}
