@@ -8,6 +8,7 @@
 #![allow(clippy::missing_safety_doc, clippy::too_many_arguments, clippy::upper_case_acronyms)]
 
 mod blas;
+mod fft;
 mod guard;
 mod handles;
 mod hip_types;

@@ -52,4 +52,10 @@ impl<T> Out<T> {
         // SAFETY: only C makes an `Out`, and promises that one which is not null can be written.
         (!self.is_null()).then(|| unsafe { self.0.write_unaligned(value) })
     }
+
+    /// Stores an array. `None` if the pointer is null.
+    pub fn store_all(&self, values: impl IntoIterator<Item = T>) -> Option<()> {
+        let mut entries = values.into_iter().enumerate();
+        entries.try_for_each(|(index, value)| Self(self.0.wrapping_add(index)).store(value))
+    }
 }

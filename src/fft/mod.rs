@@ -5,20 +5,28 @@
 mod arguments;
 mod banks;
 mod block;
+mod executor;
 mod factors;
 mod kernel;
 mod launch;
 mod pass;
 mod plan;
+mod plan_cache;
 mod planner;
 mod problem;
 mod recipe;
+mod request;
 mod strategies;
 mod tables;
 mod tile;
 mod tuning;
+mod work_area;
 
+pub use executor::{Executor, work_bytes};
 pub use plan::{Callback, Callbacks, Plan};
+pub use plan_cache::freeing_idle_memory_if_short;
 pub use problem::{Access, Axis, Direction, Kind, LinkedFunction, Precision, Problem, Side};
 pub use recipe::Recipe;
+pub use request::{Embedding, Layout, Options, Placement, Refusal, Scale, Shape};
 pub use tuning::Tuning;
+pub use work_area::WorkArea;

@@ -35,7 +35,7 @@ pub struct Plan {
     kernels: Vec<Arc<Kernel>>,
     /// Few callers need these, so they are compiled when one does.
     kernels_for_real_alignment: OnceCell<Vec<Arc<Kernel>>>,
-    _tables: Vec<Arc<Buffer>>,
+    tables: Vec<Arc<Buffer>>,
 }
 
 /// What one call brings.
@@ -71,8 +71,13 @@ impl Plan {
             arguments,
             kernels: load_kernels(device, recipe, Alignment::Complex)?,
             kernels_for_real_alignment: OnceCell::new(),
-            _tables: tables,
+            tables,
         })
+    }
+
+    /// The device memory that it keeps alive, some of which other plans may share.
+    pub fn table_bytes(&self) -> u64 {
+        self.tables.iter().map(|table| table.bytes() as u64).sum()
     }
 
     /// Queues the transform. It allocates nothing and waits for nothing, so it can be captured.

@@ -3,6 +3,7 @@
 
 pub mod abi;
 pub mod blas;
+pub mod fft;
 pub mod isolation;
 pub mod library;
 pub mod memory;

@@ -1,0 +1,179 @@
+//! A plan's scratch memory on one device: the caller's, or a slab of our own.
+//!
+//! Allocating costs far more than planning a known shape, and freeing waits for the whole device.
+//! So a few slabs outlive their plans, and an event orders each use after the one before.
+
+use parking_lot::Mutex;
+
+use crate::gpu::{Address, Buffer, Device, Event, Result, Stream};
+
+/// What the kernels expect of scratch. Any allocator gives more.
+const ALIGNMENT: u64 = 16;
+/// For each device, how many slabs wait for another plan, and in what share of its memory.
+const MOST_IDLE_SLABS: usize = 8;
+const IDLE_MEMORY_DIVISOR: u64 = 64;
+
+/// The longest idle first.
+static IDLE: Mutex<Vec<Slab>> = Mutex::new(Vec::new());
+
+pub struct WorkArea {
+    device: &'static Device,
+    /// What the caller has been told that an area must hold.
+    reported_bytes: u64,
+    callers: Option<Address>,
+    own: Option<Slab>,
+    /// Slabs that a captured graph may still use.
+    retired: Vec<Slab>,
+}
+
+struct Slab {
+    device: &'static Device,
+    buffer: Buffer,
+    last_use: Event,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// Only this plan's own work can be using it.
+    Settled,
+    /// An earlier plan's work may still be running in it.
+    Inherited,
+    /// A graph may use it at any time, unseen by the event.
+    Captured,
+}
+
+impl WorkArea {
+    pub fn new(device: &'static Device, reported_bytes: u64) -> Self {
+        Self { device, reported_bytes, callers: None, own: None, retired: Vec::new() }
+    }
+
+    pub fn reported_bytes(&self) -> u64 {
+        self.reported_bytes
+    }
+
+    /// Uses the caller's memory from now on. With the null address, our own again.
+    pub fn set(&mut self, address: Address) {
+        self.callers = (!address.is_null() && address.is_aligned_to(ALIGNMENT)).then_some(address);
+        if self.callers.is_some() {
+            self.give_up_slab();
+        }
+    }
+
+    /// Allocates what [`Self::begin`] would otherwise have to.
+    pub fn reserve(&mut self, bytes: u64) -> Result<()> {
+        let is_enough = |slab: &Slab| slab.bytes() >= bytes;
+        if self.without_slab(bytes).is_none() && !self.own.as_ref().is_some_and(is_enough) {
+            self.give_up_slab();
+            self.own = Some(Slab::reused_or_new(self.device, bytes)?);
+        }
+        Ok(())
+    }
+
+    /// Memory for the work that goes into `stream` between this call and [`Self::end`].
+    pub fn begin(&mut self, stream: Stream, bytes: u64) -> Result<Address> {
+        if let Some(address) = self.without_slab(bytes) {
+            return Ok(address);
+        }
+        self.reserve(bytes)?;
+        let slab = self.own.as_mut().expect("it has just been reserved");
+        if self.device.capture(stream)?.is_none() {
+            self.device.wait_for(stream, &slab.last_use)?;
+            return Ok(slab.buffer.address());
+        }
+        // A graph cannot wait for an event from outside it.
+        if slab.state == State::Inherited {
+            std::mem::replace(slab, Slab::new(self.device, bytes)?).set_aside();
+        }
+        slab.state = State::Captured;
+        Ok(slab.buffer.address())
+    }
+
+    pub fn end(&mut self, stream: Stream, bytes: u64) -> Result<()> {
+        let used_slab = self.without_slab(bytes).is_none();
+        match &mut self.own {
+            Some(slab) if used_slab && self.device.capture(stream)?.is_none() => {
+                if slab.state == State::Inherited {
+                    slab.state = State::Settled;
+                }
+                slab.last_use.record(stream)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn without_slab(&self, bytes: u64) -> Option<Address> {
+        match bytes {
+            0 => Some(Address::NULL),
+            _ => self.callers.filter(|_| bytes <= self.reported_bytes),
+        }
+    }
+
+    fn give_up_slab(&mut self) {
+        match self.own.take() {
+            Some(slab) if slab.state == State::Captured => self.retired.push(slab),
+            Some(slab) => slab.set_aside(),
+            None => {}
+        }
+    }
+}
+
+impl Drop for WorkArea {
+    fn drop(&mut self) {
+        self.give_up_slab();
+    }
+}
+
+impl Slab {
+    fn new(device: &'static Device, bytes: u64) -> Result<Self> {
+        let (buffer, last_use) = (Buffer::new(device, bytes as usize)?, Event::new(device)?);
+        Ok(Self { device, buffer, last_use, state: State::Settled })
+    }
+
+    fn reused_or_new(device: &'static Device, bytes: u64) -> Result<Self> {
+        let suits =
+            |slab: &Slab| slab.device == device && (bytes..2 * bytes).contains(&slab.bytes());
+        let idle = {
+            let mut idle = IDLE.lock();
+            idle.iter().rposition(suits).map(|index| idle.remove(index))
+        };
+        let Some(slab) = idle else {
+            return Self::new(device, bytes);
+        };
+        let is_finished = slab.last_use.has_passed().unwrap_or(false);
+        Ok(Self { state: if is_finished { State::Settled } else { State::Inherited }, ..slab })
+    }
+
+    /// Keeps it for a later plan, if it is small enough, and frees those that it displaces.
+    fn set_aside(self) {
+        let device = self.device;
+        let budget = device.description().total_memory / IDLE_MEMORY_DIVISOR;
+        if self.bytes() > budget {
+            return;
+        }
+        let mut idle = IDLE.lock();
+        idle.push(self);
+        let sizes = idle.iter().filter(|slab| slab.device == device).map(Self::bytes);
+        let (mut count, mut bytes) = (sizes.clone().count(), sizes.sum::<u64>());
+        let is_surplus = |slab: &mut Self| {
+            let is_surplus = slab.device == device && (count > MOST_IDLE_SLABS || bytes > budget);
+            if is_surplus {
+                (count, bytes) = (count - 1, bytes - slab.bytes());
+            }
+            is_surplus
+        };
+        let surplus: Vec<Self> = idle.extract_if(.., is_surplus).collect();
+        // Freeing waits for the device, which must not hold up other threads.
+        drop(idle);
+        drop(surplus);
+    }
+
+    fn bytes(&self) -> u64 {
+        self.buffer.bytes() as u64
+    }
+}
+
+pub fn free_idle_slabs() {
+    let idle = std::mem::take(&mut *IDLE.lock());
+    drop(idle);
+}

@@ -1,0 +1,11 @@
+//! hipFFT through the C ABI, against RustFFT. The ignored tests are for a GPU.
+
+mod accuracy;
+mod api;
+mod case;
+mod field_cases;
+mod huge;
+mod layouts;
+mod planning;
+mod statuses;
+mod work_areas;
