@@ -35,6 +35,12 @@ pub fn cache_folder() -> Option<&'static PathBuf> {
     FOLDER.as_ref().map(|folder| &folder.path)
 }
 
+/// Whether code may be loaded from the cache folder.
+pub fn cache_is_trusted() -> bool {
+    let is_ours = |path: &Path| path.metadata().is_ok_and(|folder| is_private(&folder));
+    FOLDER.as_ref().is_some_and(|folder| folder.is_named || is_ours(&folder.path))
+}
+
 pub struct Entry {
     key: blake3::Hash,
 }
@@ -52,8 +58,7 @@ impl Entry {
     pub fn read(&self) -> Option<Vec<u8>> {
         let Folder { path, is_named } = FOLDER.as_ref()?;
         let file = File::open(path.join(self.key.to_string())).ok()?;
-        if !(*is_named || is_private(&path.metadata().ok()?) && is_private(&file.metadata().ok()?))
-        {
+        if !(cache_is_trusted() && (*is_named || is_private(&file.metadata().ok()?))) {
             log!(Kernels, "other users can write to {}, so its kernels go unused", path.display());
             return None;
         }

@@ -9,7 +9,7 @@ mod variant;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use disk_cache::cache_folder;
+pub use disk_cache::{cache_folder, cache_is_trusted};
 pub use variant::{Program, Variant};
 
 use crate::gpu::{Device, Kernel, Result};
