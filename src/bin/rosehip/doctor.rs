@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{BinaryBytes, HumanCount};
 use rosehip::gpu::{
     self, Backend, BackendKind, Buffer, Compiler, Description, Device, Kernel, Stream,
@@ -78,18 +78,18 @@ fn cache() -> Result<String> {
         Ok(folder.read_dir()?.count())
     };
     let folder = folder.display();
-    match count_entries() {
-        Ok(entries) => Ok(format!("{folder}, with {} kernels", HumanCount(entries as u64))),
-        Err(cause) => anyhow::bail!("cannot write to {folder} ({cause}), so {advice}"),
-    }
+    let entries = count_entries()
+        .map_err(|cause| anyhow!("cannot write to {folder} ({}), so {advice}", cause.kind()))?;
+    ensure!(jit::cache_is_trusted(), "other users can write to {folder}, so {advice}");
+    Ok(format!("{folder}, with {} kernels", HumanCount(entries as u64)))
 }
 
-fn temporary_folder() -> Result<String, String> {
+fn temporary_folder() -> Result<String> {
     let folder = std::env::temp_dir();
     let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(b"probe"));
     let folder = folder.display();
     written.map(|()| folder.to_string()).map_err(|cause| {
-        format!("cannot write to {folder} ({}); set TMPDIR to a writable folder", cause.kind())
+        anyhow!("cannot write to {folder} ({}); set TMPDIR to a writable folder", cause.kind())
     })
 }
 
@@ -103,7 +103,7 @@ fn examine_backend(findings: &mut Findings, backend: &Backend) -> Result<()> {
     }
     // NVRTC works in memory, and the other compilers in files.
     if kind != BackendKind::Cuda {
-        findings.require("temporary files", temporary_folder().map_err(anyhow::Error::msg))?;
+        findings.require("temporary files", temporary_folder())?;
     }
     let compiler = backend.compiler();
     match &compiler {
