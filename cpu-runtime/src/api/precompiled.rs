@@ -54,7 +54,7 @@ pub extern "C" fn hipLaunchKernel(
     _stub: Pointer,
     _grid: Extent,
     _block: Extent,
-    _parameters: Pointer,
+    _parameters: *const Pointer,
     _shared_bytes: usize,
     _stream: Handle,
 ) -> Status {
