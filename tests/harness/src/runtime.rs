@@ -31,6 +31,11 @@ pub fn call_hip(name: &str, words: &[u64]) -> i32 {
     call_in(&RUNTIME.library, name, words) as i32
 }
 
+/// One of the CPU runtime's counts over the whole process, such as "allocations".
+pub fn cpu_runtime_count(name: &str) -> i64 {
+    call_in(&RUNTIME.library, "rosehipCpuCount", &[format!("{name}\0").as_bytes().word()]) as i64
+}
+
 /// Calls whichever of the two functions the runtime has. It must succeed.
 pub fn call_either(hip: &str, cuda: &str, words: &[u64]) {
     let call = |name, words: &[u64]| {

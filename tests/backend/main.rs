@@ -1,0 +1,8 @@
+//! How the library finds a runtime and a compiler, caches kernels, and copes with the ways of
+//! AMD's runtime. It needs a C compiler, and always runs on the CPU runtime or a disguise of it.
+
+mod cache;
+mod choice;
+mod client;
+mod compiler;
+mod traps;
