@@ -69,7 +69,8 @@ struct Half {
     }
     operator float() const {
         const bool finite = (bits & 0x7c00) != 0x7c00;
-        const unsigned word = (bits & 0x8000u) << 16 | (bits & 0x7fffu) << 13 | !finite * 255u << 23;
+        const unsigned word =
+            (bits & 0x8000u) << 16 | (bits & 0x7fffu) << 13 | !finite * 255u << 23;
         float scaled_down;
         __builtin_memcpy(&scaled_down, &word, sizeof word);
         return scaled_down * 0x1p112f;
@@ -84,11 +85,11 @@ struct Half {
 
 // The two names that the prelude leaves to us.
 #define block_shared_memory (rosehip_cpu::self()->shared_memory)
-#define KERNEL(name, Arguments, arguments)                                                  \
-    static void name(const Arguments& __restrict);                                          \
-    extern "C" ROSEHIP_CPU_EXPORT const rosehip_cpu::Entry rosehip_cpu_entry_##name = {     \
-        [](const void* bytes) { name(*static_cast<const Arguments*>(bytes)); },             \
-        sizeof(Arguments), THREADS};                                                        \
+#define KERNEL(name, Arguments, arguments)                                                         \
+    static void name(const Arguments& __restrict);                                                 \
+    extern "C" ROSEHIP_CPU_EXPORT const rosehip_cpu::Entry rosehip_cpu_entry_##name = {            \
+        [](const void* bytes) { name(*static_cast<const Arguments*>(bytes)); }, sizeof(Arguments), \
+        THREADS};                                                                                  \
     __attribute__((noinline)) static void name(const Arguments& __restrict arguments)
 
 ROSEHIP_CPU_INLINE unsigned __builtin_amdgcn_workitem_id_x() { return rosehip_cpu::self()->index; }
