@@ -1,5 +1,6 @@
 //! The constants that make the transform kernel do one launch. kernels/pass.hip declares them.
 
+use super::callbacks::with_callbacks;
 use super::launch::{Launch, TiledPass};
 use super::pass::{Home, SIDES, working_precision};
 use super::tables::{large_levels, radix_entries};
@@ -14,6 +15,7 @@ static TRANSFORM: Program = program!(
         "kernels/roots.hip",
         "kernels/butterflies.hip",
         "kernels/pass.hip",
+        "kernels/callbacks.hip",
         "kernels/memory.hip",
         "kernels/stages.hip",
         "kernels/routes.hip",
@@ -31,7 +33,7 @@ pub enum Alignment {
 pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Variant {
     let passes = (0..launch.passes.len()).map(|index| pass_text(recipe, launch, index, alignment));
     let precision = recipe.problem.precision;
-    TRANSFORM
+    let variant = TRANSFORM
         .variant(launch.block.threads)
         .shared_bytes(launch.block.shared_bytes)
         .resident_blocks(launch.block.resident)
@@ -39,7 +41,8 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
         .alias("Storage", type_name(precision))
         .int("POINTS_IN_FLIGHT", recipe.tuning.points_in_flight)
         .int("X_FLAGS", recipe.tuning.x_flags)
-        .define("PASS_LIST", braced(passes))
+        .define("PASS_LIST", braced(passes));
+    with_callbacks(variant, &recipe.problem, launch)
 }
 
 fn type_name(precision: Precision) -> &'static str {

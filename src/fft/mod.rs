@@ -5,6 +5,7 @@
 mod arguments;
 mod banks;
 mod block;
+mod callbacks;
 mod executor;
 mod factors;
 mod kernel;

@@ -66,7 +66,7 @@ pub enum Access {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct LinkedFunction {
     pub symbol: String,
-    pub code: Vec<u8>,
+    pub code: Arc<[u8]>,
 }
 
 /// A batch of transforms. Every length is at least 1, and every byte offset fits an `i64`.

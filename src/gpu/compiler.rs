@@ -4,12 +4,13 @@ use std::ffi::{CString, c_char, c_int};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::driver::{Handle, SUCCESS};
 use super::libraries::{self, Library, function_table, text_from_c, text_in};
-use super::{BackendKind, Description, Error, MatrixUnits, Result, Vendor};
+use super::{BackendKind, Description, Error, MatrixUnits, Result, Vendor, linker};
 use crate::log::log;
 use crate::settings;
 
@@ -17,6 +18,8 @@ use crate::settings;
 pub(super) const CPU_COMPILER: &str = "rosehipCpuCompiler";
 
 const INVALID_OPTION: c_int = 5;
+/// The options with which AMD's and NVIDIA's compilers stop at code that can be linked.
+const LINKABLE_OPTIONS: [&str; 2] = ["-fgpu-rdc", "-dlto"];
 
 function_table! {
     struct CompilerCalls {
@@ -31,6 +34,8 @@ function_table! {
         log = hiprtcGetProgramLog | nvrtcGetProgramLog(Handle, *mut c_char);
         code_size = hiprtcGetCodeSize | nvrtcGetCUBINSize(Handle, *mut usize);
         code = hiprtcGetCode | nvrtcGetCUBIN(Handle, *mut c_char);
+        linkable_size = hiprtcGetBitcodeSize | nvrtcGetLTOIRSize(Handle, *mut usize);
+        linkable = hiprtcGetBitcode | nvrtcGetLTOIR(Handle, *mut c_char);
     }
 }
 
@@ -44,6 +49,7 @@ function_table! {
 
 pub struct Compiler {
     kind: BackendKind,
+    library: Library,
     calls: CompilerCalls,
     identity: String,
     /// hipRTC 6 crashes on any other processor. `None` where asking is not needed, or not possible.
@@ -93,7 +99,7 @@ impl Compiler {
                 (format!("NVRTC {major}.{minor}: {}", stamp(path.clone())), None)
             }
         };
-        Ok(Self { kind, calls, identity, known_processors })
+        Ok(Self { kind, library, calls, identity, known_processors })
     }
 
     /// Tells this compiler from every other, and from its own next release.
@@ -107,12 +113,7 @@ impl Compiler {
         let (target, rest): (_, &[_]) = match device.vendor {
             Vendor::Amd => (format!("--offload-arch={architecture}"), &["-O3"]),
             Vendor::Nvidia => {
-                let own_instructions =
-                    if device.matrix_units == MatrixUnits::Wgmma { "a" } else { "" };
-                (
-                    format!("--gpu-architecture={architecture}{own_instructions}"),
-                    &["-default-device"],
-                )
+                (format!("--gpu-architecture={}", nvidia_target(device)), &["-default-device"])
             }
         };
         let rest = rest.iter().chain(&["-std=c++17"]).map(|&option| option.to_owned());
@@ -153,6 +154,35 @@ impl Compiler {
         Err(Error::Compile { kernel: kernel.to_owned(), reason: failure.in_one_line() })
     }
 
+    /// As [`Self::compile`], for a kernel that calls functions in `objects`. AMD's linker works for
+    /// the current device.
+    pub fn compile_and_link(
+        &self,
+        kernel: &str,
+        source: &str,
+        device: &Description,
+        options: &[String],
+        objects: &[Arc<[u8]>],
+    ) -> Result<Vec<u8>> {
+        let linkable = LINKABLE_OPTIONS[usize::from(device.vendor == Vendor::Nvidia)].to_owned();
+        let ours = self.compile(kernel, source, device, &[options, &[linkable]].concat())?;
+        let inputs: Vec<&[u8]> = objects.iter().map(Arc::as_ref).chain([&ours[..]]).collect();
+        let _turn = self.take_turn();
+        match device.vendor {
+            Vendor::Amd => linker::link_with_hiprtc(self.library, &inputs),
+            Vendor::Nvidia => {
+                let nvrtc = self.library.path_of(self.calls.version.name)?;
+                linker::link_with_nvjitlink(&nvrtc, &nvidia_target(device), &inputs)
+            }
+        }
+    }
+
+    /// AMD's compiler is not safe to run twice at once in one process.
+    fn take_turn(&self) -> Option<MutexGuard<'static, ()>> {
+        static HIPRTC_TURN: Mutex<()> = Mutex::new(());
+        (self.kind == BackendKind::Hip).then(|| HIPRTC_TURN.lock())
+    }
+
     fn unknown_target(&self, device: &Description) -> Error {
         Error::Unavailable(format!(
             "the compiler does not know this GPU's architecture, {}; install a release of {} that does",
@@ -166,13 +196,12 @@ impl Compiler {
         source: &str,
         options: impl Iterator<Item = &'a str>,
     ) -> std::result::Result<Vec<u8>, Failure> {
-        // AMD's compiler is not safe to run twice at once in one process.
-        static HIPRTC_TURN: Mutex<()> = Mutex::new(());
-        let _turn = (self.kind == BackendKind::Hip).then(|| HIPRTC_TURN.lock());
-
+        let _turn = self.take_turn();
         let c_text = |text: &str| CString::new(text).expect("sources and options hold no NUL");
         let source = c_text(source);
-        let options: Vec<_> = options.map(c_text).collect();
+        let options: Vec<_> = options.collect();
+        let is_linkable = options.iter().any(|option| LINKABLE_OPTIONS.contains(option));
+        let options: Vec<_> = options.into_iter().map(c_text).collect();
         let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let calls = &self.calls;
         let mut program = null_mut();
@@ -186,6 +215,7 @@ impl Compiler {
             }
             let status = (calls.compile.address)(program, options.len() as c_int, options.as_ptr());
             let (size_of, read) = match status {
+                SUCCESS if is_linkable => (calls.linkable_size, calls.linkable),
                 SUCCESS => (calls.code_size, calls.code),
                 _ => (calls.log_size, calls.log),
             };
@@ -224,6 +254,12 @@ impl Failure {
             ),
         }
     }
+}
+
+/// With the suffix that allows an architecture's own instructions, where we use some.
+fn nvidia_target(device: &Description) -> String {
+    let suffix = if device.matrix_units == MatrixUnits::Wgmma { "a" } else { "" };
+    format!("{}{suffix}", device.architecture)
 }
 
 /// The runtime's own folder comes first: Python wheels keep both off the search path.

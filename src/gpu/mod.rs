@@ -14,6 +14,7 @@ mod hip;
 mod host;
 mod kernel;
 mod libraries;
+mod linker;
 mod memory;
 mod stream;
 mod tensor;
@@ -39,6 +40,8 @@ pub enum Error {
     Unavailable(String),
     #[error("the kernel {kernel} did not compile: {reason}")]
     Compile { kernel: String, reason: String },
+    #[error("the callback did not link ({0}); check its name, and that its code is for this GPU")]
+    Link(String),
     #[error("{function} failed with status {status}: {text}")]
     Runtime { function: &'static str, status: i32, text: String },
 }

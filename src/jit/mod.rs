@@ -29,14 +29,25 @@ impl Variant {
         let load =
             |code: &[u8]| Kernel::load(device, code, self.entry(), self.shape(), self.to_string());
 
-        let entry =
-            disk_cache::Entry::keyed_on(&[compiler.identity(), &options.join(" "), &source]);
+        let objects: String =
+            self.objects().iter().map(|code| blake3::hash(code).to_string()).collect();
+        let entry = disk_cache::Entry::keyed_on(&[
+            compiler.identity(),
+            &options.join(" "),
+            &source,
+            &objects,
+        ]);
         if let Some(Ok(kernel)) = entry.read().map(|code| load(&code)) {
             log!(Kernels, "loaded {self} from the cache");
             return Ok(kernel);
         }
         let start = Instant::now();
-        let code = compiler.compile(self.entry(), &source, description, &options)?;
+        let code = match self.objects() {
+            [] => compiler.compile(self.entry(), &source, description, &options)?,
+            objects => device.while_current(|| {
+                compiler.compile_and_link(self.entry(), &source, description, &options, objects)
+            })?,
+        };
         log!(Kernels, "compiled {self} in {:.0?}", start.elapsed());
         entry.write(&code);
         load(&code)

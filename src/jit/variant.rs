@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use crate::gpu::{BlockShape, Description, Vendor};
 
@@ -36,6 +37,7 @@ impl Program {
             resident_blocks: 1,
             cluster_blocks: 1,
             constants: Vec::with_capacity(16),
+            objects: Vec::new(),
         }
     }
 
@@ -75,6 +77,7 @@ pub struct Variant {
     resident_blocks: u32,
     cluster_blocks: u32,
     constants: Vec<(&'static str, Value)>,
+    objects: Vec<Arc<[u8]>>,
 }
 
 impl Variant {
@@ -124,6 +127,14 @@ impl Variant {
         self.with(name, Value::Macro(text.into()))
     }
 
+    /// Links the kernel with device code that was compiled elsewhere, unless it already is.
+    pub fn linked_with(mut self, object: Arc<[u8]>) -> Self {
+        if !self.objects.contains(&object) {
+            self.objects.push(object);
+        }
+        self
+    }
+
     fn with(mut self, name: &'static str, value: Value) -> Self {
         self.constants.push((name, value));
         self
@@ -131,6 +142,10 @@ impl Variant {
 
     pub fn entry(&self) -> &'static str {
         self.program.entry
+    }
+
+    pub fn objects(&self) -> &[Arc<[u8]>] {
+        &self.objects
     }
 
     pub fn shape(&self) -> BlockShape {

@@ -32,6 +32,7 @@ pub const EXEC_FAILED: i32 = 6;
 pub const INVALID_SIZE: i32 = 8;
 pub const UNALIGNED_DATA: i32 = 9;
 pub const NOT_IMPLEMENTED: i32 = 14;
+pub const NOT_SUPPORTED: i32 = 16;
 
 /// A handle that is destroyed with its owner.
 pub struct Plan(pub u64);

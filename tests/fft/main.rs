@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod api;
+mod callbacks;
 mod case;
 mod field_cases;
 mod huge;

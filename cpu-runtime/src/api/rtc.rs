@@ -230,8 +230,13 @@ pub extern "C" fn hiprtcLinkComplete(
 ) -> Status {
     call(|| {
         let inputs = with_link(link, |link| link.inputs.clone())?;
-        let objects: Option<Vec<_>> = inputs.iter().map(|input| CodeObject::parse(input)).collect();
-        let objects = objects.ok_or(HIPRTC_ERROR_LINKING)?;
+        let ours = inputs.iter().find_map(|input| CodeObject::parse(input));
+        let target = ours.ok_or(HIPRTC_ERROR_LINKING)?.target;
+        // An object file straight from the host's compiler suits any target.
+        let objects: Vec<_> = inputs
+            .iter()
+            .map(|elf| CodeObject::parse(elf).unwrap_or(CodeObject { target, elf }))
+            .collect();
         let linked = Compiler::get().and_then(|compiler| compiler.link(&objects));
         let (linked, _log) = linked.map_err(|_| HIPRTC_ERROR_LINKING)?;
         with_link(link, |link| {

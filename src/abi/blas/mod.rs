@@ -52,7 +52,7 @@ impl From<gpu::Error> for Failure<hipblasStatus_t> {
             gpu::Error::Unavailable(_) | gpu::Error::NoSuchDevice(_) => {
                 HIPBLAS_STATUS_NOT_INITIALIZED
             }
-            gpu::Error::Compile { .. } => HIPBLAS_STATUS_INTERNAL_ERROR,
+            gpu::Error::Compile { .. } | gpu::Error::Link(_) => HIPBLAS_STATUS_INTERNAL_ERROR,
             gpu::Error::Runtime { .. } => HIPBLAS_STATUS_EXECUTION_FAILED,
         };
         Self::explained(status, error)

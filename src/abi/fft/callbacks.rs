@@ -143,7 +143,7 @@ fn linked(symbol: &CStr, code: &[u8]) -> Result<Access> {
     let is_identifier = symbol.starts_with(|first: char| !first.is_ascii_digit())
         && symbol.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
     require(is_identifier, HIPFFT_INVALID_VALUE, "the symbol's name must be a C identifier")?;
-    Ok(Access::Linked(Arc::new(LinkedFunction { symbol, code: code.to_vec() })))
+    Ok(Access::Linked(Arc::new(LinkedFunction { symbol, code: code.into() })))
 }
 
 /// # Safety

@@ -28,6 +28,7 @@ impl From<gpu::Error> for Failure {
         match error {
             gpu::Error::OutOfMemory => Self::rejected(HIPFFT_ALLOC_FAILED, error),
             gpu::Error::NoSuchDevice(_) => Self::rejected(HIPFFT_INVALID_DEVICE, error),
+            gpu::Error::Link(_) => Self::explained(HIPFFT_INVALID_VALUE, error),
             gpu::Error::Unavailable(_) => Self::explained(HIPFFT_SETUP_FAILED, error),
             _ => Self::explained(HIPFFT_INTERNAL_ERROR, error),
         }

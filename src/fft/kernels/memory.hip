@@ -134,6 +134,7 @@ template <class End, int PARTS> DEVICE auto read_element(const SideArguments& si
     const Part* address = static_cast<const Part*>(side.data) + PARTS * offset;
     Pack<Part, PARTS> element;
     if constexpr (End::REACH == Reach::Wide) element = load_hinted<End::IS_STREAMED, PARTS>(address);
+    else if constexpr (End::REACH != Reach::Narrow) element = call_load<End::REACH, PARTS>(side, offset);
     else UNROLL for (int part = 0; part < PARTS; part++) element[part] = address[part];
     return element;
 }
@@ -144,6 +145,7 @@ DEVICE void write_element(const SideArguments& side, i64 offset, Pack<typename E
     using Part = typename End::Part;
     Part* address = static_cast<Part*>(side.data) + PARTS * offset;
     if constexpr (End::REACH == Reach::Wide) store_hinted<End::IS_STREAMED>(address, element);
+    else if constexpr (End::REACH != Reach::Narrow) call_store<End::REACH>(side, offset, element);
     else UNROLL for (int part = 0; part < PARTS; part++) address[part] = element[part];
 }
 
