@@ -40,7 +40,7 @@ struct Plan {
 };
 std::deque<Plan> plans;
 
-} // namespace
+}  // namespace
 
 extern "C" {
 
@@ -53,9 +53,8 @@ int cufftCreate(int* handle) {
 int cufftDestroy(int) { return SUCCESS; }
 
 int cufftXtMakePlanMany(int handle, int rank, long long* lengths, long long* embed,
-                        long long stride, long long distance, int input_type, long long*,
-                        long long, long long, int output_type, long long batch, size_t* scratch,
-                        int) {
+                        long long stride, long long distance, int input_type, long long*, long long,
+                        long long, int output_type, long long batch, size_t* scratch, int) {
     if (rank != 1 || input_type != COMPLEX_DOUBLE || output_type != COMPLEX_DOUBLE)
         return NOT_SUPPORTED;
     plans[handle] = {lengths[0], batch, embed ? stride : 1, embed ? distance : lengths[0]};
