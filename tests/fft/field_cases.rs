@@ -215,19 +215,32 @@ fn each_device_has_plans_of_its_own() {
             Plan::of_length(32, C2C, 1)
         });
         for (current, plan) in [(0, 0), (1, 1), (1, 0), (0, 1)] {
+            select(plan);
+            let data = impulse(32);
             select(current);
-            check_impulse(&plans[plan], 32);
+            succeed!("hipfftExecC2C", &plans[plan as usize], &data, &data, FORWARD);
             let mut after = -1;
             assert_eq!(call_hip("hipGetDevice", &[&raw mut after as u64]), 0);
             assert_eq!(after, current as i32);
+            // Reading waits only for the current device.
+            select(plan);
+            assert!(is_all_ones(&data));
         }
     });
 }
 
+fn impulse(length: usize) -> DeviceArray<Complex32> {
+    let mut values = vec![Complex32::ZERO; length];
+    values[0].re = 1.0;
+    DeviceArray::new(&values)
+}
+
+fn is_all_ones(data: &DeviceArray<Complex32>) -> bool {
+    data.to_vec().iter().all(|bin| (bin - 1.0).norm() < 1e-5)
+}
+
 fn check_impulse(plan: &Plan, length: usize) {
-    let mut impulse = vec![Complex32::ZERO; length];
-    impulse[0].re = 1.0;
-    let data = DeviceArray::new(&impulse);
+    let data = impulse(length);
     succeed!("hipfftExecC2C", plan, &data, &data, FORWARD);
-    assert!(data.to_vec().iter().all(|bin| (bin - 1.0).norm() < 1e-5), "length {length}");
+    assert!(is_all_ones(&data), "length {length}");
 }
