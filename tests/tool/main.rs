@@ -10,6 +10,8 @@ use std::process::Command;
 fn rosehip(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rosehip"));
     command.args(arguments).env("ROSEHIP_BACKEND", "cpu");
+    // The stand-in peer computes at once, on no stream, so work must not be deferred.
+    command.env_remove("ROSEHIP_CPU_HARSH");
     command
 }
 
