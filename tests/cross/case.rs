@@ -31,7 +31,9 @@ impl Case {
 
     pub fn faults(&self, code: &CodeObject, device: &Description) -> Vec<String> {
         let matrix = if self.on_matrix_units { matrix_instructions(device) } else { &[] };
-        let fences = if self.hands_over { hand_over_instructions(device) } else { &[] };
+        let waits_for_a_block = code.assembly.contains("s_sleep");
+        let fences =
+            if self.hands_over || waits_for_a_block { hand_over_instructions(device) } else { &[] };
         let absent = matrix.iter().chain(fences).filter(|name| !code.assembly.contains(**name));
         let mut faults: Vec<_> = absent.map(|name| format!("it has no {name}")).collect();
         if code.scratch_bytes > 0 {

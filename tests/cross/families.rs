@@ -14,6 +14,7 @@ use crate::case::Case;
 const FAMILIES: &[fn(&Description) -> Vec<Case>] = &[
     prelude,
     tool,
+    crate::fft::cases,
     dgmm,
 ];
 

@@ -9,6 +9,7 @@ mod case;
 mod code_object;
 mod compilers;
 mod families;
+mod fft;
 
 use std::collections::BTreeSet;
 

@@ -1,0 +1,51 @@
+//! The kernels of a few transforms, which between them use each strategy.
+
+use rosehip::fft::Kind::{Complex, ComplexToReal, RealToComplex};
+use rosehip::fft::Precision::{Double, Half, Single};
+use rosehip::fft::{Access, Axis, Kind, Precision, Problem, Recipe, Side};
+use rosehip::gpu::Description;
+
+use crate::case::Case;
+
+const TRANSFORMS: &[(Kind, Precision, u64)] = &[
+    (Complex, Single, 4096),
+    (Complex, Double, 1001),
+    (Complex, Half, 16),
+    (RealToComplex, Single, 360),
+    (ComplexToReal, Double, 512),
+    // Rader, Bluestein and four-step.
+    (Complex, Single, 127),
+    (Complex, Single, 263),
+    (Complex, Single, 1 << 16),
+];
+
+/// Enough to fill any GPU, which is what the kernels are tuned for.
+const POINTS: u64 = 1 << 26;
+
+pub fn cases(device: &Description) -> Vec<Case> {
+    let mut variants = Vec::new();
+    for &(kind, precision, length) in TRANSFORMS {
+        let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();
+        for variant in recipe.variants() {
+            if !variants.contains(&variant) {
+                variants.push(variant);
+            }
+        }
+    }
+    variants.into_iter().map(Case::from).collect()
+}
+
+fn batch_of(kind: Kind, precision: Precision, length: u64) -> Problem {
+    let [input_stride, output_stride] =
+        [Side::Input, Side::Output].map(|side| kind.row_length(side, length));
+    Problem {
+        axes: vec![Axis { length, input_stride: 1, output_stride: 1 }],
+        loops: vec![Axis { length: POINTS / length, input_stride, output_stride }],
+        precision,
+        kind,
+        in_place: false,
+        scale: 1.0,
+        load: Access::Direct,
+        store: Access::Direct,
+    }
+}
