@@ -1,6 +1,7 @@
 //! Checks of arguments that many routines share. Each failure is an `INVALID_VALUE`.
 
 use super::operands::{Matrix, Vector};
+use super::scalar::Scalar;
 use super::{Error, Result};
 use crate::gpu::Address;
 
@@ -22,4 +23,13 @@ pub fn increments(vectors: &[Vector]) -> Result<()> {
 
 pub fn present(addresses: &[Address]) -> Result<()> {
     that(!addresses.contains(&Address::NULL), "a pointer that would be used is null")
+}
+
+pub fn scalars(scalars: &[Scalar]) -> Result<()> {
+    that(!scalars.iter().any(|scalar| scalar.is_null()), "a scalar is null")
+}
+
+/// For data that a scalar on the device may make needless, which only the kernel can tell.
+pub fn present_if_known(scalar: Scalar, addresses: &[Address]) -> Result<()> {
+    if scalar.known().is_some() { present(addresses) } else { Ok(()) }
 }

@@ -12,12 +12,15 @@ pub mod call;
 pub mod check;
 pub mod data_type;
 pub mod gemm;
+pub mod level1;
+pub mod level2;
 pub mod level3;
 pub mod modes;
 pub mod operands;
 pub mod roles;
 pub mod scalar;
 pub mod scratch;
+pub mod teams;
 
 use crate::gpu;
 

@@ -127,6 +127,10 @@ impl Vector {
         self.data.address()
     }
 
+    pub fn skip_members(self, members: i64) -> Self {
+        Self { data: self.data.skip_members(members), ..self }
+    }
+
     /// For a vector of `length` elements, which with a negative increment starts at the far end.
     pub fn argument(self, length: i64) -> VectorArgument {
         let first = (length - 1).max(0) * (-self.increment).max(0);

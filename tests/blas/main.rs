@@ -3,6 +3,9 @@
 mod dgmm;
 mod gemm;
 mod handles;
+mod level1;
+mod level2;
+mod transfers;
 
 /// What a file of tests needs.
 mod prelude {

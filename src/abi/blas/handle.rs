@@ -1,7 +1,10 @@
 //! Making a handle, and setting and reading its state.
 
+use std::ffi::c_void;
 use std::sync::Arc;
 
+use super::types::hipblasAtomicsMode_t::*;
+use super::types::hipblasMath_t::*;
 use super::types::hipblasPointerMode_t::*;
 use super::types::hipblasStatus_t::*;
 use super::types::*;
@@ -92,5 +95,112 @@ pub extern "C" fn hipblasGetPointerMode(
             PointerMode::Host => HIPBLAS_POINTER_MODE_HOST,
             PointerMode::Device => HIPBLAS_POINTER_MODE_DEVICE,
         })?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetMathMode(
+    handle: hipblasHandle_t,
+    mode: Unchecked<hipblasMath_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetMathMode({handle:?}, {mode:?})"), || {
+        let allows_tf32 = match super::enums::checked(mode.raw())? {
+            HIPBLAS_DEFAULT_MATH => false,
+            HIPBLAS_XF32_XDL_MATH => true,
+            _ => return Err(Error::NotSupported("that math mode is cuBLAS's only").into()),
+        };
+        Ok(set(handle, |settings| settings.allows_tf32 = allows_tf32)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetMathMode(
+    handle: hipblasHandle_t,
+    mode: Out<hipblasMath_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetMathMode({handle:?})"), || {
+        Ok(get(handle, mode, |settings| {
+            if settings.allows_tf32 { HIPBLAS_XF32_XDL_MATH } else { HIPBLAS_DEFAULT_MATH }
+        })?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetAtomicsMode(
+    handle: hipblasHandle_t,
+    mode: Unchecked<hipblasAtomicsMode_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetAtomicsMode({handle:?}, {mode:?})"), || {
+        let mode: hipblasAtomicsMode_t = super::enums::checked(mode.raw())?;
+        Ok(set(handle, |settings| settings.allows_atomics = mode == HIPBLAS_ATOMICS_ALLOWED)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetAtomicsMode(
+    handle: hipblasHandle_t,
+    mode: Out<hipblasAtomicsMode_t>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetAtomicsMode({handle:?})"), || {
+        Ok(get(handle, mode, |settings| {
+            if settings.allows_atomics {
+                HIPBLAS_ATOMICS_ALLOWED
+            } else {
+                HIPBLAS_ATOMICS_NOT_ALLOWED
+            }
+        })?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetBatchAlphaStride(
+    handle: hipblasHandle_t,
+    stride: hipblasStride,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetBatchAlphaStride({handle:?}, {stride})"), || {
+        Ok(set(handle, |settings| settings.alpha_stride = stride)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetBatchAlphaStride(
+    handle: hipblasHandle_t,
+    stride: Out<hipblasStride>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetBatchAlphaStride({handle:?})"), || {
+        Ok(get(handle, stride, |settings| settings.alpha_stride)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetBatchBetaStride(
+    handle: hipblasHandle_t,
+    stride: hipblasStride,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetBatchBetaStride({handle:?}, {stride})"), || {
+        Ok(set(handle, |settings| settings.beta_stride = stride)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasGetBatchBetaStride(
+    handle: hipblasHandle_t,
+    stride: Out<hipblasStride>,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasGetBatchBetaStride({handle:?})"), || {
+        Ok(get(handle, stride, |settings| settings.beta_stride)?)
+    })
+}
+
+/// The workspace is never touched. A handle has scratch of its own, so no size is too small.
+#[unsafe(no_mangle)]
+pub extern "C" fn hipblasSetWorkspace(
+    handle: hipblasHandle_t,
+    workspace: *mut c_void,
+    bytes: usize,
+) -> hipblasStatus_t {
+    guard(format_args!("hipblasSetWorkspace({handle:?}, {workspace:?}, {bytes})"), || {
+        context(handle)?;
+        Ok(())
     })
 }

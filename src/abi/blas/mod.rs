@@ -1,9 +1,11 @@
 //! hipBLAS. The routines' symbols are generated; the calls on a handle's state are written by hand.
 
+mod about;
 mod arguments;
 mod enums;
 mod handle;
 mod symbol;
+mod transfers;
 mod types;
 
 mod generated {

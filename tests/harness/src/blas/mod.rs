@@ -192,3 +192,13 @@ impl From<Element> for Argument {
         Self::ByAbi(older, newer)
     }
 }
+
+/// Each of `firsts` with each of `seconds`.
+pub fn every<A: Clone, B: Clone>(
+    firsts: impl IntoIterator<Item = A>,
+    seconds: impl IntoIterator<Item = B> + Clone,
+) -> Vec<(A, B)> {
+    let with_each =
+        |first: A| seconds.clone().into_iter().map(move |second| (first.clone(), second));
+    firsts.into_iter().flat_map(with_each).collect()
+}

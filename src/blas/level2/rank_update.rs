@@ -1,0 +1,76 @@
+//! The engine that adds outer products to a matrix.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::stored::{Stored, StoredArgument};
+use crate::blas::prelude::*;
+use crate::blas::teams::{THREADS, Teams, divide_up, pack_length};
+use crate::jit::Program;
+use crate::program;
+
+static RANK_UPDATE: Program =
+    program!("rank_update", ["../operands.hip", "../teams.hip", "stored.hip", "rank_update.hip"]);
+const PATCH_COLUMNS: i64 = 4;
+
+/// What is added. The Hermitian ones leave the diagonal real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terms {
+    /// alpha x yᵀ
+    Transposed,
+    /// alpha x yᴴ
+    Conjugated,
+    /// alpha x xᴴ
+    Hermitian,
+    /// alpha x yᵀ and its transpose
+    SymmetricPair,
+    /// alpha x yᴴ and its conjugate transpose
+    HermitianPair,
+}
+use Terms::*;
+
+#[derive(Clone, Copy)]
+pub struct RankUpdate {
+    pub terms: Terms,
+    pub alpha: Scalar,
+    pub x: Vector,
+    pub y: Vector,
+    pub a: Stored,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    teams: Teams,
+    strips: i64,
+    a: StoredArgument,
+    x: VectorArgument,
+    y: VectorArgument,
+    alpha: ScalarArgument,
+    conjugates: u32,
+    is_hermitian: u32,
+}
+
+impl RankUpdate {
+    pub fn run(self, call: &Call, members: i64) -> Result<()> {
+        let Self { terms, alpha, x, y, a } = self;
+        let kernel = RANK_UPDATE
+            .variant(THREADS as u32)
+            .alias("T", a.data_type().name())
+            .alias("Factor", alpha.data_type.name())
+            .int("PATCH_COLUMNS", PATCH_COLUMNS)
+            .flag("IS_PAIR", matches!(terms, SymmetricPair | HermitianPair));
+        let is_hermitian = matches!(terms, Hermitian | HermitianPair);
+        let strips = divide_up(a.shape.columns, PATCH_COLUMNS);
+        let patches = divide_up(a.shape.rows, pack_length(a.data_type()));
+        Teams::new(members * strips, patches).launch(call, &kernel, |teams| Arguments {
+            teams,
+            strips,
+            a: a.argument(),
+            x: x.argument(a.shape.rows),
+            y: y.argument(a.shape.columns),
+            alpha: alpha.argument(),
+            conjugates: (is_hermitian || terms == Conjugated).into(),
+            is_hermitian: is_hermitian.into(),
+        })
+    }
+}

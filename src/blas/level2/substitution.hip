@@ -1,0 +1,177 @@
+// Solves op(A) x = b by substitution, in one launch. Rows and columns are counted in the order that
+// they are solved in, so that every system is a lower one.
+//
+// A block owns a strip of HEIGHT rows, which it gets by ticket, so it only ever waits for blocks
+// that are running. The time goes into the chain from one strip's solution to the next one's, so all
+// else is done before each wait: the next tile is in registers, and the strip's own triangle is in
+// shared memory, with each row divided by its diagonal element. Nothing is inverted.
+
+struct Arguments {
+    i64 first_block, members, strips;
+    Stored a;
+    Vector<T> x;
+    u32* counters;
+    u32 transposes, conjugates, is_backward, has_unit_diagonal;
+};
+
+// The neighbouring threads of a row take turns along it.
+constexpr int ROW_THREADS = THREADS / HEIGHT, SHARE = HEIGHT / ROW_THREADS;
+using Share = Pack<T, SHARE>;
+
+struct Shared {
+    // An earlier strip's solution, as the threads of a row share it, padded to separate banks.
+    Pack<T, SHARE + PACK_LENGTH> known[ROW_THREADS];
+    T remainders[HEIGHT];
+    T packed_triangle[HEIGHT * (HEIGHT + 1) / 2];
+
+    DEVICE T& triangle(int row, int column) {
+        return packed_triangle[row + u32(column * (2 * HEIGHT - 1 - column)) / 2];
+    }
+};
+
+template <class R> DEVICE R quotient(R a, R b) { return a / b; }
+template <class R> DEVICE Complex<R> quotient(Complex<R> a, Complex<R> b) {
+    // Scaled so that the square of b neither overflows nor underflows.
+    const R size = larger(magnitude(b.re), magnitude(b.im));
+    const Complex<R> unit{b.re / size, b.im / size};
+    const Complex<R> turned = a * (conjugate(unit) * (1 / (unit.re * unit.re + unit.im * unit.im)));
+    return {turned.re / size, turned.im / size};
+}
+
+struct System {
+    const Arguments& job;
+    const T* a;
+    VectorView<T> x;
+
+    DEVICE i64 order() const { return job.a.shape.rows; }
+    DEVICE i64 diagonals_below() const { return job.a.shape.above + job.a.shape.below; }
+    DEVICE i64 stored_index(i64 index) const {
+        return job.is_backward ? order() - 1 - index : index;
+    }
+    DEVICE T& unknown(i64 index) const { return x[stored_index(index)]; }
+
+    DEVICE i64 offset(i64 row, i64 column) const {
+        const i64 i = stored_index(row), j = stored_index(column);
+        return job.transposes ? job.a.shape.offset(j, i) : job.a.shape.offset(i, j);
+    }
+
+    DEVICE T diagonal(i64 row) const {
+        if (job.has_unit_diagonal || row >= order()) return convert<T>(1);
+        return conjugate_if(job.conjugates, a[offset(row, row)]);
+    }
+
+    // Every ROW_THREADS-th element of a row from `column` on, not yet conjugated. Those that are not
+    // stored left of the diagonal are zero.
+    DEVICE Share load_share(i64 row, i64 column) const {
+        const int end = row < order() ? smaller<i64>(row - column, HEIGHT) : 0;
+        const int begin = smaller<i64>(larger<i64>(row - diagonals_below() - column, 0), HEIGHT);
+        // Offsets are at most quadratic in the column, so two differences give them all.
+        const T* address = a + offset(row, column);
+        i64 step = offset(row, column + ROW_THREADS) - offset(row, column);
+        const i64 growth = job.transposes ? 0 : job.a.shape.growth * ROW_THREADS * ROW_THREADS;
+        Share share{};
+        UNROLL for (int k = 0; k < SHARE; k++) {
+            if (k * ROW_THREADS >= begin && k * ROW_THREADS < end) share[k] = *address;
+            address += step;
+            step += growth;
+        }
+        return share;
+    }
+};
+
+DEVICE u32 draw_block_ticket(const Arguments& job) {
+    u32& ticket = *shared_memory<u32>();
+    if (thread_index() == 0) {
+        ticket = draw_ticket(job.counters);
+        if (ticket + 1 == job.members * job.strips) *job.counters = 0;
+    }
+    block_barrier();
+    return ticket;
+}
+
+DEVICE void stage_triangle(const System& system, i64 top, T diagonal, Shared& shared) {
+    const int row = thread_index() / ROW_THREADS, turn = thread_index() % ROW_THREADS;
+    const Share share = system.load_share(top + row, top + turn);
+    UNROLL for (int k = 0; k < SHARE; k++) {
+        const int column = turn + k * ROW_THREADS;
+        if (column < row) shared.triangle(row, column) = share[k];
+    }
+    _Pragma("unroll 1") for (int column = turn; column < row; column += ROW_THREADS) {
+        T& element = shared.triangle(row, column);
+        element = -quotient(conjugate_if(system.job.conjugates, element), diagonal);
+    }
+}
+
+// What the earlier strips' unknowns contribute to this thread's row.
+DEVICE T sum_of_known(const System& system, i64 top, const u32* solved, Shared& shared) {
+    const int row = thread_index() / ROW_THREADS, turn = thread_index() % ROW_THREADS;
+    const bool conjugates = system.job.conjugates;
+    // Even a diagonal matrix waits for the strip before, so that strips are counted in order.
+    const i64 first = larger<i64>(top - larger<i64>(system.diagonals_below(), 1), 0) / HEIGHT;
+    T sums[4] = {};
+    for (i64 strip = first; strip < top / HEIGHT; strip++) {
+        const Share share = system.load_share(top + row, strip * HEIGHT + turn);
+        if (thread_index() == 0) acquire_at_least(solved, strip + 1);
+        block_barrier();
+        if (thread_index() < HEIGHT) {
+            const T known = system.unknown(strip * HEIGHT + thread_index());
+            shared.known[turn][row] = conjugate_if(conjugates, known);
+        }
+        block_barrier();
+        UNROLL for (int k = 0; k < SHARE; k++) {
+            sums[k % 4] = fused(share[k], shared.known[turn][k], sums[k % 4]);
+        }
+    }
+    const T sum = conjugate_if(conjugates, (sums[0] + sums[1]) + (sums[2] + sums[3]));
+    return sum_in_team(sum, 1, ROW_THREADS);
+}
+
+// One wave solves the strip, with every WAVE_SIZE-th row in a lane. A shuffle takes several times
+// as long as a multiplication, so each lane fetches STRIDE rows at once and solves them for itself.
+DEVICE void solve_triangle(const System& system, i64 top, Shared& shared) {
+    constexpr int LAYERS = HEIGHT / WAVE_SIZE, STRIDE = 4;
+    const int lane = lane_index(), rows = smaller<i64>(system.order() - top, HEIGHT);
+    T own[LAYERS];
+    UNROLL for (int i = 0; i < LAYERS; i++) own[i] = shared.remainders[i * WAVE_SIZE + lane];
+    UNROLL for (int layer = 0; layer < LAYERS; layer++) {
+        const int start = layer * WAVE_SIZE, lanes = smaller(rows - start, WAVE_SIZE);
+        _Pragma("unroll 1") for (int first = 0; first < lanes; first += STRIDE) {
+            T next[STRIDE];
+            UNROLL for (int k = 0; k < STRIDE; k++) next[k] = shuffle(own[layer], first + k);
+            UNROLL for (int k = 0; k < STRIDE; k++) {
+                const T* column = &shared.triangle(0, start + first + k);
+                UNROLL for (int later = k + 1; later < STRIDE; later++) {
+                    next[later] = fused(column[start + first + later], next[k], next[later]);
+                }
+                UNROLL for (int i = layer; i < LAYERS; i++) {
+                    const T updated = fused(column[i * WAVE_SIZE + lane], next[k], own[i]);
+                    if (i > layer || lane > first + k) own[i] = updated;
+                }
+            }
+        }
+        if (lane < lanes) system.unknown(top + start + lane) = own[layer];
+    }
+}
+
+KERNEL(substitution, Arguments, job) {
+    const u32 ticket = job.strips > 1 ? draw_block_ticket(job) : job.first_block + block_index();
+    const i64 member = ticket % u32(job.members), strip = ticket / u32(job.members);
+    const System system{job, job.a.data.of(member), job.x.of(member)};
+    Shared& shared = *shared_memory<Shared>();
+    u32* solved = job.counters + 1 + member;
+
+    const i64 top = strip * HEIGHT, row = top + thread_index() / ROW_THREADS;
+    const T diagonal = system.diagonal(row);
+    const T right_side = row < system.order() ? T(system.unknown(row)) : T{};
+    stage_triangle(system, top, diagonal, shared);
+    const T remainder = quotient(right_side - sum_of_known(system, top, solved, shared), diagonal);
+    if (thread_index() % ROW_THREADS == 0) shared.remainders[row - top] = remainder;
+    block_barrier();
+    if (wave_index() == 0) solve_triangle(system, top, shared);
+
+    if (job.strips == 1) return;
+    block_barrier();
+    if (thread_index() != 0) return;
+    if (strip + 1 < job.strips) release_add(solved, 1);
+    else *solved = 0;
+}

@@ -1,0 +1,89 @@
+//! The engine that solves a triangular system in one launch.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::in_groups;
+use super::stored::{Stored, StoredArgument};
+use crate::blas::prelude::*;
+use crate::blas::teams::{PACK_BYTES, divide_up};
+use crate::gpu::{Address, Description};
+use crate::jit::Program;
+use crate::program;
+
+static SUBSTITUTION: Program =
+    program!("substitution", ["../operands.hip", "../teams.hip", "stored.hip", "substitution.hip"]);
+const THREADS_PER_ROW: i64 = 4;
+/// Each strip costs a hand-over between blocks, so they are as high as registers allow.
+const HIGHEST_STRIP: i64 = 128;
+const MOST_BYTES_PER_THREAD: i64 = 256;
+const COUNTER_BYTES: i64 = 4;
+
+/// The matrix op(A).
+#[derive(Clone, Copy)]
+pub struct Triangular {
+    pub a: Stored,
+    pub fill: Fill,
+    pub op: Op,
+    pub diag: Diag,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    first_block: i64,
+    members: i64,
+    strips: i64,
+    a: StoredArgument,
+    x: VectorArgument,
+    counters: Address,
+    transposes: u32,
+    conjugates: u32,
+    is_backward: u32,
+    has_unit_diagonal: u32,
+}
+
+impl Triangular {
+    pub fn solve(self, call: &Call, x: Vector, members: i64) -> Result<()> {
+        let (data_type, order) = (self.a.data_type(), self.a.shape.rows);
+        let height = strip_height(call.description(), data_type, order);
+        let kernel = SUBSTITUTION
+            .variant((height * THREADS_PER_ROW) as u32)
+            .shared_bytes(shared_bytes(data_type, height))
+            .alias("T", data_type.name())
+            .int("HEIGHT", height);
+        let strips = divide_up(order, height);
+        in_groups(members, COUNTER_BYTES, |first, members| {
+            // The tickets, and how many strips of each member are solved.
+            let counters = (strips > 1).then(|| call.counters(1 + members)).transpose()?;
+            call.launch(&kernel, members * strips, |first_block| Arguments {
+                first_block,
+                members,
+                strips,
+                a: self.a.skip_members(first).argument(),
+                x: x.skip_members(first).argument(order),
+                counters: counters.as_ref().map_or(Address::NULL, |lent| lent.address()),
+                transposes: self.op.transposes().into(),
+                conjugates: self.op.conjugates().into(),
+                is_backward: (self.fill.after(self.op) == Fill::Upper).into(),
+                has_unit_diagonal: (self.diag == Diag::Unit).into(),
+            })
+        })
+    }
+}
+
+fn strip_height(device: &Description, data_type: DataType, order: i64) -> i64 {
+    let wave = i64::from(device.wave_size);
+    let fits = shared_bytes(data_type, HIGHEST_STRIP) <= device.shared_memory_per_block
+        && HIGHEST_STRIP / THREADS_PER_ROW * data_type.bytes() <= MOST_BYTES_PER_THREAD;
+    match order {
+        _ if order <= 2 * wave => wave,
+        _ if fits => HIGHEST_STRIP,
+        _ => HIGHEST_STRIP / 2,
+    }
+}
+
+/// A strip's triangle and two vectors, one of them padded.
+fn shared_bytes(data_type: DataType, height: i64) -> u32 {
+    let elements = height * (height + 1) / 2 + 2 * height;
+    (elements * data_type.bytes() + THREADS_PER_ROW * PACK_BYTES) as u32
+}
