@@ -4,6 +4,7 @@
 #define HIPFFTXT_H_
 
 #include "hipfft.h"
+#include "hiplibxt.h"
 
 /* A callback gets the data, the element's offset, the caller's pointer and a null pointer. */
 typedef hipfftComplex (*hipfftCallbackLoadC)(void *, size_t, void *, void *);
@@ -34,7 +35,17 @@ typedef enum hipfftXtCallbackType {
     HIPFFT_CB_ST_REAL_DOUBLE = 7,
     HIPFFT_CB_UNDEFINED = 8,
 } hipfftXtCallbackType;
+
+typedef enum hipfftXtSubFormat {
+    HIPFFT_XT_FORMAT_INPUT = 0,
+    HIPFFT_XT_FORMAT_OUTPUT = 1,
+    HIPFFT_XT_FORMAT_INPLACE = 2,
+    HIPFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
+    HIPFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
+    HIPFFT_FORMAT_UNDEFINED = 5,
+} hipfftXtSubFormat;
 #define hipfftXtCallbackType_t hipfftXtCallbackType
+#define hipfftXtSubFormat_t hipfftXtSubFormat
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,6 +62,32 @@ hipfftResult hipfftXtClearCallback(hipfftHandle plan, hipfftXtCallbackType cbtyp
 
 // As upstream, callbacks get no shared memory, so only 0 is accepted.
 hipfftResult hipfftXtSetCallbackSharedSize(hipfftHandle plan, hipfftXtCallbackType cbtype, size_t sharedSize);
+
+// Spreads the next plan over these devices, 64 at most. One may be named more than once.
+hipfftResult hipfftXtSetGPUs(hipfftHandle plan, int count, int *gpus);
+
+// As hipfftSetWorkArea, with one area for each of the plan's devices.
+hipfftResult hipfftXtSetWorkArea(hipfftHandle plan, void **workArea);
+
+// Allocates the pieces of an array. Plans of the same sizes, precision and devices can share it.
+hipfftResult hipfftXtMalloc(hipfftHandle plan, hipLibXtDesc **desc, hipfftXtSubFormat format);
+
+// NULL is allowed.
+hipfftResult hipfftXtFree(hipLibXtDesc *desc);
+
+// Copies between a descriptor and the host, where the array is in natural order, or between two
+// descriptors of any formats. The copy is done when it returns.
+hipfftResult hipfftXtMemcpy(hipfftHandle plan, void *dest, void *src, hipfftXtCopyType type);
+
+// Transforms a descriptor into another, or into itself. With a stream set on the plan it is
+// ordered on that stream. Otherwise it follows the devices' default streams and waits for its end.
+hipfftResult hipfftXtExecDescriptor(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output, int direction);
+hipfftResult hipfftXtExecDescriptorC2C(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output, int direction);
+hipfftResult hipfftXtExecDescriptorR2C(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output);
+hipfftResult hipfftXtExecDescriptorC2R(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output);
+hipfftResult hipfftXtExecDescriptorZ2Z(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output, int direction);
+hipfftResult hipfftXtExecDescriptorD2Z(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output);
+hipfftResult hipfftXtExecDescriptorZ2D(hipfftHandle plan, hipLibXtDesc *input, hipLibXtDesc *output);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -32,6 +32,13 @@ impl<S> Failure<S> {
     pub fn explained(status: S, cause: impl Display) -> Self {
         Self { status, cause: Some(cause.to_string()), needs_telling: true }
     }
+
+    pub fn status(&self) -> S
+    where
+        S: Copy,
+    {
+        self.status
+    }
 }
 
 impl<S: Status> From<S> for Failure<S> {
@@ -51,14 +58,19 @@ pub fn guard<S: Status>(call: impl Display, body: impl FnOnce() -> Result<(), Fa
         log!(Calls, "{call}");
         body()
     };
-    // A panic leaves no half-made state behind: our locks guard only whole values.
-    let failure = match catch_unwind(AssertUnwindSafe(logged_body)) {
-        Ok(Ok(())) => return S::SUCCESS,
-        Ok(Err(failure)) => failure,
-        Err(panic) => Failure::explained(S::PANIC, describe(&*panic)),
+    let Err(failure) = catching_panics(logged_body) else {
+        return S::SUCCESS;
     };
     report(&call, &failure.status, failure.cause, failure.needs_telling);
     failure.status
+}
+
+pub fn catching_panics<S: Status>(
+    body: impl FnOnce() -> Result<(), Failure<S>>,
+) -> Result<(), Failure<S>> {
+    // A panic leaves no half-made state behind: our locks guard only whole values.
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|panic| Err(Failure::explained(S::PANIC, describe(&*panic))))
 }
 
 fn describe(panic: &(dyn Any + Send)) -> String {

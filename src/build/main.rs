@@ -13,11 +13,28 @@ fn main() {
     // Graphs, exit handlers and other threads may need our code after a `dlclose`.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
     println!("cargo::rerun-if-changed=src/blas");
+    #[cfg(feature = "mpi")]
+    link_with_mpi();
 
     let routines = routines_under(Path::new("src/blas"));
     let exports: String = routines.iter().map(symbol::exports).collect();
     let output = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     fs::write(output.join("blas_exports.rs"), exports).expect("OUT_DIR is writable");
+}
+
+#[cfg(feature = "mpi")]
+fn link_with_mpi() {
+    const SOURCE: &str = "src/abi/fft/mpi.c";
+    println!("cargo::rerun-if-changed={SOURCE}");
+    println!("cargo::rerun-if-env-changed=MPICC");
+    let mpi = build_probe_mpi::probe().expect("found no MPI; put mpicc on the path, or set MPICC");
+    cc::Build::new().file(SOURCE).includes(&mpi.include_paths).compile("rosehip_mpi");
+    for folder in &mpi.lib_paths {
+        println!("cargo::rustc-link-search=native={}", folder.display());
+    }
+    for library in &mpi.libs {
+        println!("cargo::rustc-link-lib={library}");
+    }
 }
 
 fn routines_under(path: &Path) -> Vec<Routine> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::plan_cache::{Entry, Request, freeing_idle_memory_if_short};
+use super::plan_cache::{Entry, Request};
 use super::work_area::WorkArea;
 use super::{Access, Callbacks, Direction, Options, Placement, Shape, Side};
 use crate::gpu::{Address, Device, Result, Stream};
@@ -67,9 +67,9 @@ impl Executor {
             return Ok(());
         }
         let placement = if input == output { Placement::InPlace } else { Placement::OutOfPlace };
-        let plan = freeing_idle_memory_if_short(|| self.entry.plan(placement))?;
+        let plan = self.entry.plan(placement)?;
         let bytes = self.entry.recipe(placement)?.scratch_bytes();
-        let scratch = freeing_idle_memory_if_short(|| self.work_area.begin(stream, bytes))?;
+        let scratch = self.work_area.begin(stream, bytes)?;
         let outcome = plan.execute(stream, input, output, scratch, direction, callbacks);
         outcome.and(self.work_area.end(stream, bytes))
     }

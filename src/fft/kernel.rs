@@ -45,7 +45,7 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
     with_callbacks(variant, &recipe.problem, launch)
 }
 
-fn type_name(precision: Precision) -> &'static str {
+pub fn type_name(precision: Precision) -> &'static str {
     match precision {
         Precision::Half => "f16",
         Precision::Single => "float",

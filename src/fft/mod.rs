@@ -6,6 +6,7 @@ mod arguments;
 mod banks;
 mod block;
 mod callbacks;
+pub mod distributed;
 mod executor;
 mod factors;
 mod kernel;

@@ -84,7 +84,8 @@ impl Entry {
         }
         let (device, recipe) = (self.request.device, self.recipe(placement)?);
         log!(Kernels, "planned {:?} {placement:?} as {recipe}", self.request.shape.lengths);
-        let plan = slot.get_or_try_init(|| Plan::build(device, recipe))?;
+        let plan =
+            slot.get_or_try_init(|| freeing_idle_memory_if_short(|| Plan::build(device, recipe)))?;
         evict_past_budget(device);
         Ok(plan)
     }

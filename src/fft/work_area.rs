@@ -5,6 +5,7 @@
 
 use parking_lot::Mutex;
 
+use super::freeing_idle_memory_if_short;
 use crate::gpu::{Address, Buffer, Device, Event, Result, Stream};
 
 /// What the kernels expect of scratch. Any allocator gives more.
@@ -126,8 +127,8 @@ impl Drop for WorkArea {
 
 impl Slab {
     fn new(device: &'static Device, bytes: u64) -> Result<Self> {
-        let (buffer, last_use) = (Buffer::new(device, bytes as usize)?, Event::new(device)?);
-        Ok(Self { device, buffer, last_use, state: State::Settled })
+        let buffer = freeing_idle_memory_if_short(|| Buffer::new(device, bytes as usize))?;
+        Ok(Self { device, buffer, last_use: Event::new(device)?, state: State::Settled })
     }
 
     fn reused_or_new(device: &'static Device, bytes: u64) -> Result<Self> {

@@ -10,7 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::driver::{Handle, SUCCESS};
 use super::libraries::{self, Library, function_table, text_from_c, text_in};
-use super::{BackendKind, Description, Error, MatrixUnits, Result, Vendor, linker};
+use super::{BackendKind, Description, Error, MatrixUnits, Result, Vendor, linker, nvjitlink};
 use crate::log::log;
 use crate::settings;
 
@@ -169,10 +169,10 @@ impl Compiler {
         let inputs: Vec<&[u8]> = objects.iter().map(Arc::as_ref).chain([&ours[..]]).collect();
         let _turn = self.take_turn();
         match device.vendor {
-            Vendor::Amd => linker::link_with_hiprtc(self.library, &inputs),
+            Vendor::Amd => linker::link(self.library, &inputs),
             Vendor::Nvidia => {
                 let nvrtc = self.library.path_of(self.calls.version.name)?;
-                linker::link_with_nvjitlink(&nvrtc, &nvidia_target(device), &inputs)
+                nvjitlink::link(&nvrtc, &nvidia_target(device), &inputs)
             }
         }
     }

@@ -23,6 +23,7 @@ function_table! {
         retain_primary_context = cuDevicePrimaryCtxRetain(*mut Handle, c_int);
         get_context = cuCtxGetCurrent(*mut Handle);
         set_context = cuCtxSetCurrent(Handle);
+        enable_peer = cuCtxEnablePeerAccess(Handle, c_uint);
         context_device = cuCtxGetDevice(*mut c_int);
         context_id = cuCtxGetId(Handle, *mut u64);
         copy = cuMemcpyAsync(Address, Address, usize, Stream);
@@ -221,6 +222,11 @@ impl Driver for Cuda {
     fn select(&self, selector: Selector) -> Result<()> {
         // SAFETY: a selector is null or a context that the driver gave us.
         unsafe { call!(self, self.own.set_context, selector.0 as Handle) }
+    }
+
+    fn enable_peer(&self, peer: Selector) -> Result<()> {
+        // SAFETY: a device's selector is a context that the driver gave us.
+        unsafe { call!(self, self.own.enable_peer, peer.0 as Handle, 0) }
     }
 
     fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()> {

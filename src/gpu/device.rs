@@ -9,7 +9,7 @@ use super::{Backend, Description, Error, OwnedStream, Result, Stream, backend};
 
 pub struct Device {
     backend: &'static Backend,
-    context: Context,
+    pub(super) context: Context,
     description: Description,
     set_up_stream: OnceCell<OwnedStream>,
 }

@@ -12,6 +12,8 @@ pub type Handle = *mut c_void;
 pub const SUCCESS: c_int = 0;
 pub const OUT_OF_MEMORY: c_int = 2;
 pub const NOT_READY: c_int = 600;
+pub const PEER_ALREADY_ENABLED: c_int = 704;
+pub const HOST_MEMORY_PORTABLE: c_uint = 1;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const CAPTURE_MODE_RELAXED: c_int = 2;
 pub const CAPTURE_STATUS_NONE: c_int = 0;
@@ -25,6 +27,9 @@ function_table! {
     pub struct SharedCalls {
         allocate = hipMalloc | cuMemAlloc_v2(*mut Address, usize);
         free = hipFree | cuMemFree_v2(Address);
+        allocate_host = hipHostMalloc | cuMemHostAlloc(*mut Address, usize, c_uint);
+        free_host = hipHostFree | cuMemFreeHost(Address);
+        can_access_peer = hipDeviceCanAccessPeer | cuDeviceCanAccessPeer(*mut c_int, c_int, c_int);
         synchronize_device = hipDeviceSynchronize | cuCtxSynchronize();
 
         create_stream = hipStreamCreateWithFlags | cuStreamCreate(*mut Stream, c_uint);
@@ -79,6 +84,8 @@ pub trait Driver: Send + Sync {
     fn default_context(&self, number: i32) -> Result<Context>;
     fn selected(&self) -> Result<Selector>;
     fn select(&self, selector: Selector) -> Result<()>;
+    /// Lets the selected context reach the memory of `peer`.
+    fn enable_peer(&self, peer: Selector) -> Result<()>;
 
     fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()>;
     fn copy_rows(

@@ -1,6 +1,6 @@
 //! The HIP runtime: AMD's, or our CPU runtime.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_uint};
 
 use bytemuck::Zeroable;
 
@@ -15,6 +15,7 @@ function_table! {
     struct HipCalls {
         device_count = hipGetDeviceCount(*mut c_int);
         get_device = hipGetDevice(*mut c_int);
+        enable_peer = hipDeviceEnablePeerAccess(c_int, c_uint);
         set_device = hipSetDevice(c_int);
         // The name without the suffix fills the struct of ROCm 5.
         properties = hipGetDevicePropertiesR0600(*mut Properties, c_int);
@@ -162,6 +163,11 @@ impl Driver for Hip {
     fn select(&self, selector: Selector) -> Result<()> {
         // SAFETY: it takes no pointers.
         unsafe { call!(self, self.own.set_device, selector.0 as c_int) }
+    }
+
+    fn enable_peer(&self, peer: Selector) -> Result<()> {
+        // SAFETY: it takes no pointers.
+        unsafe { call!(self, self.own.enable_peer, peer.0 as c_int, 0) }
     }
 
     fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()> {

@@ -16,6 +16,8 @@ mod kernel;
 mod libraries;
 mod linker;
 mod memory;
+mod nvjitlink;
+mod peers;
 mod stream;
 mod tensor;
 
@@ -26,6 +28,7 @@ pub use device::Device;
 pub use host::HostPointer;
 pub use kernel::{BlockShape, Kernel};
 pub use memory::{Address, Buffer, Rows};
+pub use peers::HostBuffer;
 pub use stream::{CaptureId, Event, OwnedStream, Stream, StreamIdentity};
 pub use tensor::{Tensor, TensorElement, TensorMap};
 

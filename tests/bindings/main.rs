@@ -19,12 +19,16 @@ const LIBRARY_NAMES: Names = &[
     ("COPY_BY_ADDRESS", "hipMemcpyDefault"),
     ("EVENT_DEFAULT", "hipEventDefault"),
     ("EVENT_DISABLE_TIMING", "hipEventDisableTiming"),
+    ("HIPRTC_BITCODE", "HIPRTC_JIT_INPUT_LLVM_BITCODE"),
+    ("HIPRTC_BUNDLED_BITCODE", "HIPRTC_JIT_INPUT_LLVM_BUNDLED_BITCODE"),
+    ("HOST_MEMORY_PORTABLE", "hipHostMallocPortable"),
     ("INVALID_OPTION", "HIPRTC_ERROR_INVALID_OPTION"),
     ("LAUNCH_BUFFER_POINTER", "HIP_LAUNCH_PARAM_BUFFER_POINTER"),
     ("LAUNCH_BUFFER_SIZE", "HIP_LAUNCH_PARAM_BUFFER_SIZE"),
     ("LAUNCH_LIST_END", "HIP_LAUNCH_PARAM_END"),
     ("NOT_READY", "hipErrorNotReady"),
     ("OUT_OF_MEMORY", "hipErrorOutOfMemory"),
+    ("PEER_ALREADY_ENABLED", "hipErrorPeerAccessAlreadyEnabled"),
     ("STREAM_NON_BLOCKING", "hipStreamNonBlocking"),
     ("STREAM_PER_THREAD", "hipStreamPerThread"),
     ("SUCCESS", "hipSuccess"),
@@ -48,7 +52,7 @@ const RUNTIME_NAMES: Names = &[
 
 fn library() -> Claims {
     let mut files = source_files("src/gpu", "rs");
-    files.retain(|path| !path.ends_with("cuda.rs"));
+    files.retain(|path| !path.ends_with("cuda.rs") && !path.ends_with("nvjitlink.rs"));
     let claims = Claims::of(&files, LIBRARY_NAMES);
     assert!(claims.unnamed.is_empty(), "LIBRARY_NAMES lacks {:?}", claims.unnamed);
     claims

@@ -8,7 +8,7 @@ use rosehip_harness::toolchain::output_of;
 
 pub struct CodeObject {
     path: PathBuf,
-    registers: u32,
+    pub registers: u32,
     /// Memory that each thread needs for spilled registers and for arrays that found none.
     pub scratch_bytes: u32,
     pub assembly: String,

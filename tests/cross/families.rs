@@ -15,6 +15,7 @@ const FAMILIES: &[fn(&Description) -> Vec<Case>] = &[
     prelude,
     tool,
     crate::fft::cases,
+    distributed_fft,
     dgmm,
 ];
 
@@ -25,6 +26,12 @@ pub fn cases(device: &Description) -> Vec<Case> {
 fn prelude(_: &Description) -> Vec<Case> {
     static PRELUDE: Program = program!("prelude", ["prelude.hip"]);
     vec![Case::from(PRELUDE.variant(256)).handing_over()]
+}
+
+fn distributed_fft(_: &Description) -> Vec<Case> {
+    vec![
+        rosehip::fft::distributed::Pointwise::Twiddle.variant(rosehip::fft::Precision::Half).into(),
+    ]
 }
 
 fn tool(_: &Description) -> Vec<Case> {

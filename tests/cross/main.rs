@@ -5,6 +5,7 @@
 //!
 //! The variable keeps the variants whose text contains it. Add a family in `families.rs`.
 
+mod callbacks;
 mod case;
 mod code_object;
 mod compilers;

@@ -1,7 +1,7 @@
 //! hipFFT's constants and handles as a C program sees them, written out from upstream's headers.
 
 use rosehip_harness::library::library;
-use rosehip_harness::runtime::call_hip;
+pub use rosehip_harness::runtime::cpu_runtime_count as count;
 use rosehip_harness::{Word, backend_name, call, succeed};
 
 pub const NULL: u64 = 0;
@@ -31,6 +31,7 @@ pub const INTERNAL_ERROR: i32 = 5;
 pub const EXEC_FAILED: i32 = 6;
 pub const INVALID_SIZE: i32 = 8;
 pub const UNALIGNED_DATA: i32 = 9;
+pub const INVALID_DEVICE: i32 = 11;
 pub const NOT_IMPLEMENTED: i32 = 14;
 pub const NOT_SUPPORTED: i32 = 16;
 
@@ -77,9 +78,4 @@ impl Drop for Plan {
 
 pub fn is_on_cpu() -> bool {
     backend_name() == "cpu"
-}
-
-/// One of the CPU runtime's counters, which are shared by the whole process.
-pub fn count(name: &str) -> i32 {
-    call_hip("rosehipCpuCount", &[format!("{name}\0").as_bytes().word()])
 }

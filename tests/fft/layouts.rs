@@ -84,7 +84,7 @@ fn random_length(random: &mut Rng, room: &mut usize) -> usize {
     length
 }
 
-fn random_embedding(random: &mut Rng, held: Vec<usize>, batch: usize) -> Embedding {
+pub fn random_embedding(random: &mut Rng, held: Vec<usize>, batch: usize) -> Embedding {
     let lengths: Vec<_> =
         held.iter().map(|length| length + random.choice([0, 0, 1, 3]).unwrap()).collect();
     let stride = random.choice([1, 1, 2, 3]).unwrap();

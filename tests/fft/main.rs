@@ -7,6 +7,7 @@ mod case;
 mod field_cases;
 mod huge;
 mod layouts;
+mod multi_gpu;
 mod planning;
 mod statuses;
 mod work_areas;

@@ -118,7 +118,7 @@ fn execute(
     sign: Sign,
 ) -> hipfftResult {
     export(name, &[&plan, &input, &output, &sign], || {
-        plan.with(|handle| {
+        plan.on_every_rank(|handle| {
             let direction = sign.direction(handle.shape().map(|shape| shape.kind))?;
             handle.execute(input, output, direction)
         })

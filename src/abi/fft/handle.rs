@@ -5,14 +5,17 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::callbacks::DeclaredElements;
+use super::spread::{Spread, refuse_callbacks};
 use super::types::hipfftResult::*;
-use super::{Failure, Result, require};
+use super::{Failure, Result, execution_failure, require};
+use crate::abi::guard::catching_panics;
 use crate::abi::handles::Table;
-use crate::abi::unchecked::Out;
+use crate::abi::unchecked::{Out, Unchecked};
+use crate::fft::distributed::{self, Blueprint, Format, Pieces};
 use crate::fft::{
     self, Access, Callback, Callbacks, Direction, Executor, Options, Shape, Side, WorkArea,
 };
-use crate::gpu::{self, Address, Device, Stream};
+use crate::gpu::{Address, Device, Stream};
 
 /// AMD's header makes a handle a pointer, but an `int` on HIP's NVIDIA platform.
 #[cfg(not(feature = "int-fft-handles"))]
@@ -48,6 +51,24 @@ impl hipfftHandle {
         work(&mut self.find().ok_or(HIPFFT_INVALID_PLAN)?.lock())
     }
 
+    /// As [`Self::with`], for a call that all ranks make together. If it fails on one of them, it
+    /// gives the same status on all.
+    pub fn on_every_rank(self, work: impl FnOnce(&mut Handle) -> Result) -> Result {
+        self.with(|handle| {
+            let Some(network) = handle.spread.network.clone() else {
+                return work(handle);
+            };
+            let outcome = catching_panics(|| work(handle));
+            let ours = outcome.as_ref().map_or_else(Failure::status, |()| HIPFFT_SUCCESS);
+            match Unchecked::new(network.conclude(ours as i32)?).checked() {
+                Some(worst) if worst != ours => {
+                    Err(Failure::explained(worst, distributed::Error::Elsewhere))
+                }
+                _ => outcome,
+            }
+        })
+    }
+
     pub fn change(self, change: impl FnOnce(&mut Handle)) -> Result {
         self.find().map(|handle| change(&mut handle.lock())).ok_or(HIPFFT_INVALID_PLAN.into())
     }
@@ -62,12 +83,19 @@ pub struct Handle {
     pub stream: Stream,
     /// Whether planning allocates the work area.
     pub allocates: bool,
-    /// For the next plan.
+    /// For the next plan, as is `spread`.
     pub options: Options,
+    pub spread: Spread,
     pub callback_elements: DeclaredElements,
     callbacks: Callbacks,
-    work_areas: Vec<Address>,
-    plan: Option<Executor>,
+    /// Those that were set before planning.
+    early_work_areas: Vec<Address>,
+    plan: Option<Plan>,
+}
+
+enum Plan {
+    Local(Executor),
+    Distributed(Box<distributed::Executor>),
 }
 
 impl Default for Handle {
@@ -76,9 +104,10 @@ impl Default for Handle {
             stream: Stream::DEFAULT,
             allocates: true,
             options: Options::default(),
+            spread: Spread::default(),
             callback_elements: DeclaredElements::default(),
             callbacks: Callbacks::default(),
-            work_areas: Vec::new(),
+            early_work_areas: Vec::new(),
             plan: None,
         }
     }
@@ -86,54 +115,79 @@ impl Default for Handle {
 
 impl Handle {
     pub fn shape(&self) -> Option<&Shape> {
-        self.plan.as_ref().map(Executor::shape)
+        self.plan.as_ref().map(|plan| match plan {
+            Plan::Local(executor) => executor.shape(),
+            Plan::Distributed(executor) => &executor.blueprint().shape,
+        })
     }
 
-    /// Plans for the current device. If it fails, the handle stays as it was.
+    pub fn distributed(&mut self) -> Result<&mut distributed::Executor> {
+        match &mut self.plan {
+            Some(Plan::Distributed(executor)) => Ok(executor),
+            _ => Err(Failure::rejected(
+                HIPFFT_INVALID_PLAN,
+                "it needs a plan made after hipfftXtSetGPUs",
+            )),
+        }
+    }
+
+    /// If it fails, the handle stays as it was.
     pub fn make_plan(&mut self, shape: Shape) -> Result {
         self.callback_elements.check(&shape)?;
-        let device = Device::current()?;
-        let plan = fft::freeing_idle_memory_if_short(|| {
-            let mut plan = Executor::new(device, shape.clone(), self.options.clone())?;
-            self.provide(plan.work_area(), 0)?;
-            plan.prepare()?;
-            Ok(plan)
-        })?;
-        self.plan = Some(plan);
-        Ok(())
-    }
-
-    /// An area that was set before planning counts only with allocation off, since it cannot be
-    /// known to have been sized for this plan.
-    fn provide(&self, work_area: &mut WorkArea, index: usize) -> gpu::Result<()> {
-        if self.allocates {
-            return work_area.reserve(work_area.reported_bytes());
+        let mut plan = match self.spread.blueprint(&shape, &self.options)? {
+            Some(blueprint) => Plan::Distributed(Box::new(distributed::Executor::new(blueprint)?)),
+            None => Plan::Local(Executor::new(Device::current()?, shape, self.options.clone())?),
+        };
+        for (index, work_area) in plan.work_areas().iter_mut().enumerate() {
+            // An early area counts only with allocation off, as it may not be meant for this plan.
+            match self.allocates {
+                true => work_area.reserve(work_area.reported_bytes())?,
+                false => {
+                    work_area.set(self.early_work_areas.get(index).copied().unwrap_or_default())
+                }
+            }
         }
-        work_area.set(self.work_areas.get(index).copied().unwrap_or_default());
+        match &plan {
+            Plan::Local(executor) => executor.prepare()?,
+            Plan::Distributed(executor) => executor.blueprint().wait_for_other_processes()?,
+        }
+        self.plan = Some(plan);
+        self.early_work_areas.clear();
         Ok(())
     }
 
     /// The size of the work area on each of the plan's devices.
     pub fn work_bytes(&mut self) -> Vec<u64> {
-        vec![self.plan.as_mut().map_or(0, |plan| plan.work_area().reported_bytes())]
+        match &mut self.plan {
+            Some(plan) => plan.work_areas().iter().map(WorkArea::reported_bytes).collect(),
+            None => vec![0; self.spread.devices.len().max(1)],
+        }
     }
 
     /// What [`Self::work_bytes`] would be after planning `shape`.
     pub fn work_bytes_for(&self, shape: Shape) -> Result<Vec<u64>> {
-        Ok(vec![fft::work_bytes(Device::current()?, shape, self.options.clone())?])
+        Ok(match self.spread.blueprint(&shape, &self.options)? {
+            Some(blueprint) => blueprint.work_bytes()?,
+            None => vec![fft::work_bytes(Device::current()?, shape, self.options.clone())?],
+        })
     }
 
     pub fn set_work_areas(&mut self, areas: Vec<Address>) -> Result {
-        match &mut self.plan {
-            Some(plan) => plan.work_area().set(areas[0]),
-            None => self.work_areas = areas,
-        }
+        let Some(work_areas) = self.plan.as_mut().map(Plan::work_areas) else {
+            self.early_work_areas = areas;
+            return Ok(());
+        };
+        let rule = "a plan on several GPUs needs hipfftXtSetWorkArea";
+        require(areas.len() == work_areas.len(), HIPFFT_INVALID_PLAN, rule)?;
+        work_areas.iter_mut().zip(areas).for_each(|(work_area, area)| work_area.set(area));
         Ok(())
     }
 
     pub fn set_callback(&mut self, side: Side, access: Access, callback: Callback) -> Result {
-        if let Some(plan) = &mut self.plan {
-            fft::freeing_idle_memory_if_short(|| plan.set_access(side, access.clone()))?;
+        match &mut self.plan {
+            Some(Plan::Local(executor)) => executor.set_access(side, access.clone())?,
+            Some(Plan::Distributed(_)) => refuse_callbacks(&access)?,
+            None => {}
         }
         *self.options.access_mut(side) = access;
         match side {
@@ -144,26 +198,53 @@ impl Handle {
     }
 
     pub fn execute(&mut self, input: Address, output: Address, direction: Direction) -> Result {
-        let plan = self.plan.as_mut().ok_or(HIPFFT_EXEC_FAILED)?;
-        require(!input.is_null() && !output.is_null(), HIPFFT_EXEC_FAILED, "the data is NULL")?;
-        // A misaligned access would cost the caller its whole context. What a callback makes of
-        // its pointer is its own affair.
-        let real_bytes = plan.shape().precision.real_bytes();
-        let is_usable = |address: Address, access: &Access| {
-            address.is_aligned_to(real_bytes) || *access != Access::Direct
-        };
-        let are_usable =
-            is_usable(input, &self.options.load) && is_usable(output, &self.options.store);
-        require(are_usable, HIPFFT_UNALIGNED_DATA, "the data is not aligned to a real number")?;
-
-        plan.execute(self.stream, input, output, direction, &self.callbacks)
-            .map_err(execution_failure)
+        match self.plan.as_mut().ok_or(HIPFFT_EXEC_FAILED)? {
+            Plan::Local(executor) => {
+                check_data(input, executor.shape(), &self.options.load)?;
+                check_data(output, executor.shape(), &self.options.store)?;
+                let outcome =
+                    executor.execute(self.stream, input, output, direction, &self.callbacks);
+                outcome.map_err(execution_failure)
+            }
+            Plan::Distributed(executor) => {
+                let mut formats = self.spread.formats;
+                if direction == Direction::Backward {
+                    formats.reverse();
+                }
+                let input = only_piece(executor.blueprint(), Side::Input, input, formats[0])?;
+                let output = only_piece(executor.blueprint(), Side::Output, output, formats[1])?;
+                Ok(executor.transform(self.stream, &input, &output, direction)?)
+            }
+        }
     }
 }
 
-fn execution_failure(error: gpu::Error) -> Failure {
-    match error {
-        gpu::Error::Runtime { .. } => Failure::explained(HIPFFT_EXEC_FAILED, error),
-        _ => error.into(),
+impl Plan {
+    fn work_areas(&mut self) -> &mut [WorkArea] {
+        match self {
+            Self::Local(executor) => std::slice::from_mut(executor.work_area()),
+            Self::Distributed(executor) => executor.work_areas(),
+        }
     }
+}
+
+/// A misaligned access would cost the caller its whole context. What a callback makes of its
+/// pointer is its own affair.
+fn check_data(address: Address, shape: &Shape, access: &Access) -> Result {
+    require(!address.is_null(), HIPFFT_EXEC_FAILED, "the data is NULL")?;
+    let is_aligned =
+        address.is_aligned_to(shape.precision.real_bytes()) || *access != Access::Direct;
+    require(is_aligned, HIPFFT_UNALIGNED_DATA, "the data is not aligned to a real number")
+}
+
+/// A plain pointer as this process's share of a distributed array.
+fn only_piece(plan: &Blueprint, side: Side, address: Address, format: Format) -> Result<Pieces> {
+    let [bytes] = plan.piece_bytes(format, side)[..] else {
+        let rule = "a plan on several GPUs needs hipfftXtExecDescriptor";
+        return Err(Failure::rejected(HIPFFT_EXEC_FAILED, rule));
+    };
+    if bytes > 0 {
+        check_data(address, &plan.shape, &Access::Direct)?;
+    }
+    Ok(Pieces { addresses: vec![address], format })
 }

@@ -2,16 +2,24 @@
 
 mod arguments;
 mod callbacks;
+mod descriptor;
+mod descriptor_types;
 mod exec;
 mod handle;
+#[cfg(feature = "mpi")]
+mod mpi;
+mod multi_gpu;
+mod multi_process;
 mod plan;
 mod settings;
 mod sizes;
+mod spread;
 mod types;
 
 use std::fmt::{self, Debug, Display};
 
 use super::guard::{self, Status, guard};
+use crate::fft::distributed;
 use crate::gpu;
 use types::hipfftResult::{self, *};
 
@@ -32,6 +40,23 @@ impl From<gpu::Error> for Failure {
             gpu::Error::Unavailable(_) => Self::explained(HIPFFT_SETUP_FAILED, error),
             _ => Self::explained(HIPFFT_INTERNAL_ERROR, error),
         }
+    }
+}
+
+impl From<distributed::Error> for Failure {
+    fn from(error: distributed::Error) -> Self {
+        match error {
+            distributed::Error::Gpu(error) => execution_failure(error),
+            _ => Self::explained(HIPFFT_EXEC_FAILED, error),
+        }
+    }
+}
+
+/// While a transform runs, the runtime's failures have a status of their own.
+fn execution_failure(error: gpu::Error) -> Failure {
+    match error {
+        gpu::Error::Runtime { .. } => Failure::explained(HIPFFT_EXEC_FAILED, error),
+        _ => error.into(),
     }
 }
 

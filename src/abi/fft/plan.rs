@@ -183,7 +183,7 @@ fn make_plan(
     sizes: Out<usize>,
 ) -> hipfftResult {
     export(name, &[&plan, &arguments], || {
-        plan.with(|handle| {
+        plan.on_every_rank(|handle| {
             handle.make_plan(arguments.shape()?)?;
             store_sizes(&sizes, &handle.work_bytes());
             Ok(())

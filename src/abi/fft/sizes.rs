@@ -193,14 +193,14 @@ fn get_size(
     arguments: Arguments,
     sizes: Out<usize>,
 ) -> hipfftResult {
-    export(name, &[&plan, &arguments], || {
-        let shape = arguments.shape()?;
-        // Upstream never looks at this handle, so callers pass anything.
-        let needed = match plan.find() {
-            Some(handle) => handle.lock().work_bytes_for(shape)?,
-            None => Handle::default().work_bytes_for(shape)?,
-        };
+    let answer = |handle: &mut Handle| {
+        let needed = handle.work_bytes_for(arguments.shape()?)?;
         Ok(store_sizes(&sizes, &needed).ok_or(HIPFFT_INVALID_VALUE)?)
+    };
+    // Upstream never looks at this handle, so callers pass anything.
+    export(name, &[&plan, &arguments], || match plan.find() {
+        Some(_) => plan.on_every_rank(answer),
+        None => answer(&mut Handle::default()),
     })
 }
 

@@ -72,3 +72,21 @@ pub enum hipfftXtCallbackType {
     HIPFFT_CB_ST_REAL_DOUBLE = 7,
     HIPFFT_CB_UNDEFINED = 8,
 }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
+pub enum hipfftXtSubFormat {
+    HIPFFT_XT_FORMAT_INPUT = 0,
+    HIPFFT_XT_FORMAT_OUTPUT = 1,
+    HIPFFT_XT_FORMAT_INPLACE = 2,
+    HIPFFT_XT_FORMAT_INPLACE_SHUFFLED = 3,
+    HIPFFT_XT_FORMAT_1D_INPUT_SHUFFLED = 4,
+    HIPFFT_FORMAT_UNDEFINED = 5,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern)]
+pub enum hipfftMpCommType {
+    HIPFFT_COMM_MPI = 0,
+    HIPFFT_COMM_NONE = 1,
+}
