@@ -1,5 +1,6 @@
 //! Checks of arguments that many routines share. Each failure is an `INVALID_VALUE`.
 
+use super::call::Call;
 use super::operands::{Matrix, Vector};
 use super::scalar::Scalar;
 use super::{Error, Result};
@@ -32,4 +33,35 @@ pub fn scalars(scalars: &[Scalar]) -> Result<()> {
 /// For data that a scalar on the device may make needless, which only the kernel can tell.
 pub fn present_if_known(scalar: Scalar, addresses: &[Address]) -> Result<()> {
     if scalar.known().is_some() { present(addresses) } else { Ok(()) }
+}
+
+/// Checks a scalar and the matrices that it multiplies, which may be null if it is zero. Gives the
+/// scalar to use, which is a constant where a matrix is null.
+pub fn factor(call: &Call, scalar: Scalar, matrices: &[Matrix]) -> Result<Scalar> {
+    scalars(&[scalar])?;
+    if matrices.iter().all(|matrix| !matrix.address().is_null()) {
+        return Ok(scalar);
+    }
+    that(scalar.may_be(0.0, call)?, "a matrix that would be read is null")?;
+    Ok(Scalar::constant(scalar.data_type, 0.0))
+}
+
+/// Checks the pointers of `output = alpha * product + beta * output`, for a product of `inputs`
+/// with `k` terms. Gives the alpha to use, or `None` if the output stays as it is.
+pub fn update(
+    call: &Call,
+    k: i64,
+    alpha: Scalar,
+    inputs: &[Matrix],
+    beta: Scalar,
+    output: Matrix,
+) -> Result<Option<Scalar>> {
+    scalars(&[beta])?;
+    let zero = Scalar::constant(alpha.data_type, 0.0);
+    let alpha = if k == 0 { zero } else { factor(call, alpha, inputs)? };
+    if output.address().is_null() {
+        let stays = alpha.may_be(0.0, call)? && beta.may_be(1.0, call)?;
+        return that(stays, "the output is null").map(|()| None);
+    }
+    Ok((!(alpha.is(0.0) && beta.is(1.0))).then_some(alpha))
 }

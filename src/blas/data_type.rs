@@ -43,6 +43,14 @@ impl DataType {
         }
     }
 
+    pub fn complex(self) -> Self {
+        match self {
+            F32 => C32,
+            F64 => C64,
+            other => other,
+        }
+    }
+
     /// The type that arithmetic on this one is done in.
     pub fn widened(self) -> Self {
         match self {

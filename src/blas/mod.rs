@@ -10,6 +10,7 @@
 
 pub mod call;
 pub mod check;
+pub mod counting;
 pub mod data_type;
 pub mod gemm;
 pub mod level1;
@@ -20,7 +21,9 @@ pub mod operands;
 pub mod roles;
 pub mod scalar;
 pub mod scratch;
+pub mod solvers;
 pub mod teams;
+pub mod view;
 
 use crate::gpu;
 
@@ -43,6 +46,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// What a file of routines needs.
 mod prelude {
     pub use super::call::*;
+    pub use super::counting::*;
     pub use super::data_type::*;
     pub use super::modes::*;
     pub use super::operands::*;

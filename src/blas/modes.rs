@@ -54,6 +54,13 @@ pub enum Side {
     Right,
 }
 
+impl Side {
+    /// The pair as it is for the left side, and exchanged for the right.
+    pub fn arrange<T>(self, first: T, second: T) -> (T, T) {
+        if self == Self::Left { (first, second) } else { (second, first) }
+    }
+}
+
 /// Which elements of a matrix are stored, and what the others are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Structure {

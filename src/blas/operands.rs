@@ -166,6 +166,11 @@ impl Matrix {
         Self { data: self.data.skip(row + column * self.leading_dimension), ..self }
     }
 
+    /// The batch without its first `members` members.
+    pub fn skip_members(self, members: i64) -> Self {
+        Self { data: self.data.skip_members(members), ..self }
+    }
+
     /// Whether every column of every member starts on a multiple of `bytes`.
     pub fn is_aligned_to(self, bytes: i64) -> bool {
         let column_bytes = self.leading_dimension.wrapping_mul(self.data_type().bytes());

@@ -46,5 +46,7 @@ pub type Ints<Role> = Role;
 pub type Indices<Role> = Role;
 /// Its element type is an argument, right after the pointer.
 pub type Typed<Role> = Role;
+/// A `Matrix` that has its count of elements in place of a leading dimension.
+pub type Counted<Role> = Role;
 /// An `Array` that is never a table. Its stride is zero unless the form is StridedBatched.
 pub type Flat<Role> = Role;

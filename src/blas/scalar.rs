@@ -5,6 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
 use num_complex::{Complex32, Complex64};
 
+use super::Result;
+use super::call::Call;
 use super::data_type::DataType;
 use crate::gpu::{Address, HostPointer};
 
@@ -92,6 +94,24 @@ impl Scalar {
     /// Whether the host can see that it is `value`.
     pub fn is(self, value: f64) -> bool {
         self.known() == Some(value.into())
+    }
+
+    /// Whether it can be `value`, which must be real. This waits to read one on the device, so it
+    /// is only for a call that has left out a matrix. A capture cannot wait, and trusts the caller.
+    pub fn may_be(self, value: f64, call: &Call) -> Result<bool> {
+        let Source::Device { address, .. } = self.source else { return Ok(self.is(value)) };
+        if call.device.capture(call.stream())?.is_some() {
+            return Ok(true);
+        }
+        let mut bytes = vec![0u8; self.data_type.bytes() as usize];
+        call.device.download(call.stream(), &mut bytes, address)?;
+        let holds = |re: f64, im: f64| {
+            let wanted = Self::constant(self.data_type, Complex64::new(re, im));
+            wanted.argument().by_value.starts_with(&bytes)
+        };
+        // Either part may be a zero of either sign.
+        let twin = if value == 0.0 { -0.0 } else { value };
+        Ok([value, twin].into_iter().any(|re| holds(re, 0.0) || holds(re, -0.0)))
     }
 
     /// A null scalar, where one is allowed, becomes zero.

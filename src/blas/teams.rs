@@ -9,6 +9,7 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::Result;
 use super::call::Call;
+pub use super::counting::{divide_up, next_power_of_two};
 use super::data_type::DataType;
 use crate::gpu::Address;
 use crate::jit::Variant;
@@ -19,14 +20,6 @@ pub const PACK_BYTES: i64 = 16;
 
 pub fn pack_length(data_type: DataType) -> i64 {
     PACK_BYTES / data_type.bytes()
-}
-
-pub fn divide_up(dividend: i64, divisor: i64) -> i64 {
-    (dividend + divisor - 1) / divisor
-}
-
-pub fn next_power_of_two(count: i64) -> i64 {
-    (count as u64).next_power_of_two() as i64
 }
 
 /// The shared memory that a kernel needs to add up sums of this size.

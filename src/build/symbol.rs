@@ -124,6 +124,9 @@ pub unsafe extern "C" fn {name}(handle: hipblasHandle_t,{declarations}) -> hipbl
             "Scalar" | "Pointer" => self.pointer(parameter, false),
             "Array" => self.array(parameter, None),
             "Vector" => self.array(parameter, Some(format!("inc{name}"))),
+            "Matrix" if parameter.is("Counted") => {
+                self.array(parameter, Some(format!("{name}size")))
+            }
             "Matrix" => self.array(parameter, Some(format!("ld{}", name.to_lowercase()))),
             role => panic!("{} has a parameter of the unknown role {role}", self.routine.name),
         }

@@ -1,10 +1,11 @@
 //! hipBLAS through its C symbols, against nalgebra.
 
-mod dgmm;
 mod gemm;
 mod handles;
 mod level1;
 mod level2;
+mod level3;
+mod solvers;
 mod transfers;
 
 /// What a file of tests needs.

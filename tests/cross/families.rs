@@ -2,8 +2,6 @@
 //! library would choose them there. Each costs some seconds over all the targets.
 
 use rosehip::blas::data_type::DataType;
-use rosehip::blas::level3;
-use rosehip::blas::modes::Side;
 use rosehip::gpu::Description;
 use rosehip::jit::Program;
 use rosehip::program;
@@ -16,7 +14,8 @@ const FAMILIES: &[fn(&Description) -> Vec<Case>] = &[
     tool,
     crate::fft::cases,
     distributed_fft,
-    dgmm,
+    level3,
+    solvers,
 ];
 
 pub fn cases(device: &Description) -> Vec<Case> {
@@ -41,6 +40,34 @@ fn tool(_: &Description) -> Vec<Case> {
     vec![PROBE.variant(128).into(), DIFFERENCE.variant(512).alias("Scalar", "f16").into()]
 }
 
-fn dgmm(_: &Description) -> Vec<Case> {
-    vec![level3::dgmm::variant(DataType::C64, Side::Left).into()]
+fn level3(device: &Description) -> Vec<Case> {
+    use rosehip::blas::level3::elementwise::{dgmm, geam};
+    use rosehip::blas::level3::triangular::leaf::{Leaf, Task};
+    use rosehip::blas::level3::triangular::sweep;
+    let variants = [
+        dgmm::variant(DataType::F32),
+        geam::transposing_variant(DataType::C64),
+        Leaf::choose(DataType::F64, 32, 32, 20_000, device).variant(Task::Solve),
+        Leaf::choose(DataType::C64, 4096, 4096, 1, device).variant(Task::Multiply),
+        sweep::signs_variant(DataType::F32),
+    ];
+    variants.map(Case::from).into()
+}
+
+fn solvers(device: &Description) -> Vec<Case> {
+    use rosehip::blas::solvers::lu::panel::Panel;
+    use rosehip::blas::solvers::lu::{swap, tiny};
+    use rosehip::blas::solvers::qr::reflectors::Teams;
+    use rosehip::blas::solvers::{info, qr};
+    let variants = [
+        tiny::variant(DataType::C64, 16),
+        Panel::of_height(DataType::F32, 100).variant(device),
+        Panel::of_height(DataType::F64, 2048).variant(device),
+        swap::variant(DataType::F64, 32),
+        Teams::for_length(1000).factor_variant(DataType::C64),
+        Teams::for_length(8).apply_variant(DataType::F32),
+        qr::block::variant(DataType::F64),
+        info::variant(DataType::F32),
+    ];
+    variants.map(Case::from).into()
 }

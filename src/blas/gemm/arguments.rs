@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Product;
 use super::split::Split;
-use super::{Product, divide_up};
 use crate::blas::prelude::*;
 
 /// `Coefficient` in `kernels/writer.hip`.

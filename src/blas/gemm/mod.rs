@@ -113,6 +113,7 @@ impl Product {
 
     pub fn shape(&self) -> Shape {
         let (a, b, output) = (self.a, self.b, self.c.data_type());
+        let scalars = self.beta.data_type;
         Shape {
             m: self.m,
             n: self.n,
@@ -121,7 +122,7 @@ impl Product {
             types: Types {
                 stored: [a.matrix.data_type(), b.matrix.data_type()],
                 output,
-                factor: if output.is_complex() { output } else { self.beta.data_type },
+                factor: if output.is_complex() { scalars.complex() } else { scalars },
                 precision: self.options.precision,
             },
             k_major: [a.op.transposes(), !b.op.transposes()],
@@ -156,8 +157,4 @@ fn alignment(matrix: Matrix) -> i64 {
         }
         _ => 0,
     }
-}
-
-fn divide_up(dividend: i64, divisor: i64) -> i64 {
-    (dividend + divisor - 1) / divisor
 }

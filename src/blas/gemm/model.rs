@@ -2,7 +2,8 @@
 
 use super::arithmetic::{Arithmetic, Family};
 use super::split::{self, Split};
-use super::{Shape, divide_up, hopper, repack, tiled};
+use super::{Shape, hopper, repack, tiled};
+use crate::blas::counting::divide_up;
 use crate::gpu::{Description, Vendor};
 
 /// Bytes that a multiprocessor moves in a clock: to and from the cache, and device memory.

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::arithmetic::{Arithmetic, Precision};
-use super::{Operand, Product, Shape, divide_up};
+use super::{Operand, Product, Shape};
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::arguments::Destination;
 use super::arithmetic::Types;
-use super::{Options, Product, Shape, divide_up};
+use super::{Options, Product, Shape};
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;

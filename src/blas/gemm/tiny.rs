@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::arguments::Destination;
 use super::arithmetic::{Arithmetic, Family};
-use super::{Product, Shape, divide_up};
+use super::{Product, Shape};
 use crate::blas::prelude::*;
 use crate::gpu::Description;
 use crate::jit::{Program, Variant};

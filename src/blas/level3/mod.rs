@@ -1,3 +1,6 @@
-//! Routines on whole matrices.
+//! Routines on whole matrices, but for the general product.
 
-pub mod dgmm;
+pub mod elementwise;
+pub mod rank_update;
+pub mod symmetric;
+pub mod triangular;

@@ -9,6 +9,7 @@
 //! ```
 
 pub mod constants;
+pub mod dense;
 mod element;
 mod form;
 mod operand;

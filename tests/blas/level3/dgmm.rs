@@ -3,9 +3,8 @@ use crate::prelude::*;
 #[test]
 fn dgmm_scales_rows_or_columns() {
     let random = &mut Rng::with_seed(1);
-    let (m, n) = (37, 11);
     for element in Element::STANDARD {
-        for (side, increment) in [(LEFT, 2), (RIGHT, -3)] {
+        for (side, increment, m, n) in [(LEFT, 2, 137, 19), (RIGHT, -3, 37, 11), (LEFT, -1, 3, 2)] {
             let a = random_matrices(random, element, (m, n), 3);
             let x = random_matrices(random, element, (if side == LEFT { m } else { n }, 1), 3);
             let product = |(a, x): (&Values, &Values)| {

@@ -2,23 +2,22 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::tiling::{self, Tiling};
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static DGMM: Program = program!("dgmm", ["../operands.hip", "dgmm.hip"]);
-const THREADS: i64 = 256;
+static DGMM: Program = program!("dgmm", ["../../operands.hip", "tiles.hip", "dgmm.hip"]);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Arguments {
     first_block: i64,
-    rows: i64,
-    columns: i64,
-    members: i64,
+    tiling: Tiling,
     a: MatrixArgument,
     x: VectorArgument,
     c: MatrixArgument,
+    scales_rows: i64,
 }
 
 export!(Sdgmm<F32>, Ddgmm<F64>, Cdgmm<C32>, Zdgmm<C64>);
@@ -40,20 +39,17 @@ pub fn dgmm(
     }
     check::present(&[A.address(), x.address(), C.address()])?;
 
-    let kernel = variant(A.data_type(), side);
-    call.launch(&kernel, (m * n * batch.count + THREADS - 1) / THREADS, |first_block| Arguments {
+    let (tiling, scales_rows) = (Tiling::tall(m, n, batch.count), side == Side::Left);
+    call.launch(&variant(A.data_type()), tiling.blocks(), |first_block| Arguments {
         first_block,
-        rows: m,
-        columns: n,
-        members: batch.count,
+        tiling,
         a: A.argument(),
-        x: x.argument(if side == Side::Left { m } else { n }),
+        x: x.argument(if scales_rows { m } else { n }),
         c: C.argument(),
+        scales_rows: scales_rows.into(),
     })
 }
 
-pub fn variant(data_type: DataType, side: Side) -> Variant {
-    DGMM.variant(THREADS as u32)
-        .alias("T", data_type.name())
-        .flag("SCALES_ROWS", side == Side::Left)
+pub fn variant(data_type: DataType) -> Variant {
+    tiling::variant(&DGMM, data_type)
 }

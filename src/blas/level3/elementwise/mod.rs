@@ -1,0 +1,6 @@
+//! Routines that touch each element once.
+
+pub mod dgmm;
+pub mod geam;
+
+mod tiling;

@@ -1,0 +1,137 @@
+// Solves with, or multiplies by, a lower triangle of up to ORDER rows. The host's views turn every
+// side, triangle and transposition into that one case, with the vectors as columns.
+//
+// A GROUP of threads keeps one member's triangle in shared memory. Within it, a team of LANES lanes
+// keeps VECTORS vectors in registers, row i in slot i / LANES of lane i % LANES. So the triangle's
+// columns are applied one after another with a shuffle each, and with no barrier.
+
+constexpr int SLOTS = ORDER / LANES, TEAMS = GROUP / LANES;
+
+struct Arguments {
+    i64 first_block, vectors, members;
+    Scalar<T> alpha;
+    View<const T> triangle, from;
+    View<T> to;
+    i32 order, conjugates, has_unit_diagonal, is_stored_by_rows;
+};
+
+// For a solve, it holds the diagonal's reciprocals and the other elements' negatives.
+struct SharedTriangle {
+    T* const elements = shared_memory<T>() + thread_index() / GROUP * TRIANGLE_ELEMENTS;
+
+    // A column leaves out the slots above its diagonal. Its length is odd, to vary the banks.
+    DEVICE T& operator()(int row, int slot, int lane) const {
+        const int top = slot * LANES, earlier_slots = top * (ORDER + 1) - top * (top - LANES) / 2;
+        return elements[earlier_slots + lane * (ORDER + 1 - top) + row - top];
+    }
+    DEVICE T& operator()(u32 row, u32 column) const {
+        return (*this)(row, column / LANES, column % LANES);
+    }
+
+    DEVICE void load(const Arguments& job, i64 member) const {
+        constexpr int STEPS = ORDER * ORDER / 2 / GROUP, IN_FLIGHT = smaller(STEPS, 16);
+        const auto triangle = job.triangle.of(member);
+        const u32 rank = u32(thread_index()) % GROUP;
+        const auto read = [&](int row, int column) {
+            return job.conjugates ? conjugate(triangle(row, column)) : triangle(row, column);
+        };
+        const bool has_diagonal = rank < job.order && !job.has_unit_diagonal;
+        const T diagonal = has_diagonal ? read(rank, rank) : convert<T>(1);
+        for (int first = 0; first < STEPS; first += IN_FLIGHT) {
+            T values[IN_FLIGHT];
+            UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
+                const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
+                const bool is_stored = at.column < at.row && at.row < job.order;
+                values[i] = is_stored ? read(at.row, at.column) : T{};
+            }
+            UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
+                const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
+                if (at.column < at.row)
+                    (*this)(at.row, at.column) = SOLVES ? -values[i] : values[i];
+            }
+        }
+        if (rank < ORDER) (*this)(rank, rank) = SOLVES ? reciprocal(diagonal) : diagonal;
+    }
+
+    struct Place {
+        int row, column;
+    };
+
+    // Pairs each long line of the triangle with a short one, so that no thread is idle, and
+    // neighbouring threads read neighbours in memory.
+    static DEVICE Place folded(u32 index, bool by_rows) {
+        const int line = index / ORDER, along = index % ORDER, last = ORDER - 1;
+        const Place at = along < line ? Place{last - along, last - line} : Place{along, line};
+        return by_rows ? Place{last - at.column, last - at.row} : at;
+    }
+};
+
+struct Vectors {
+    const int lane = u32(thread_index()) % LANES;
+    T x[SLOTS][VECTORS] = {};
+
+    template <class Body> DEVICE void for_each(const Arguments& job, i64 first, Body body) {
+        UNROLL for (int v = 0; v < VECTORS; v++) {
+            const i64 vector = first + v * TEAMS;
+            UNROLL for (int slot = 0; slot < SLOTS; slot++) {
+                const int row = slot * LANES + lane;
+                if (row < job.order && vector < job.vectors) body(x[slot][v], row, vector);
+            }
+        }
+    }
+
+    // Applies the columns whose diagonal elements belong to SLOT. A solve takes each column's
+    // factor as the earlier columns have left it, and a product takes it as it was.
+    template <int SLOT> DEVICE void apply(const SharedTriangle& triangle) {
+        constexpr int TOP = SLOT * LANES;
+        const T own_diagonal = triangle(TOP + lane, SLOT, lane);
+        T original[VECTORS];
+        UNROLL for (int v = 0; v < VECTORS; v++) {
+            original[v] = x[SLOT][v];
+            if (!SOLVES) x[SLOT][v] = own_diagonal * original[v];
+        }
+        _Pragma("unroll 4") for (int owner = 0; owner < LANES; owner++) {
+            T factors[VECTORS];
+            UNROLL for (int v = 0; v < VECTORS; v++) {
+                const T offered = SOLVES ? own_diagonal * x[SLOT][v] : original[v];
+                factors[v] = shuffle(offered, lane_index() - lane + owner);
+            }
+            UNROLL for (int slot = SLOT; slot < SLOTS; slot++) {
+                if (slot == SLOT && lane <= owner) continue;
+                const T element = triangle(slot * LANES + lane, SLOT, owner);
+                UNROLL for (int v = 0; v < VECTORS; v++)
+                    x[slot][v] = fused(element, factors[v], x[slot][v]);
+            }
+        }
+        UNROLL for (int v = 0; v < VECTORS; v++)
+            if (SOLVES) x[SLOT][v] = own_diagonal * x[SLOT][v];
+    }
+};
+
+KERNEL(triangular_leaf, Arguments, job) {
+    const u64 group = ((job.first_block + block_index()) * THREADS + thread_index()) / u64(GROUP);
+    const u64 groups_per_member = divide_up<u64>(job.vectors, TEAMS * VECTORS);
+    const i64 member = smaller<i64>(group / groups_per_member, job.members - 1);
+    // For a group past the end of the batch, this is past the last vector.
+    const i64 first_vector = (group - member * groups_per_member) * (TEAMS * VECTORS) +
+                             u32(thread_index()) % GROUP / LANES;
+
+    Vectors vectors;
+    const T alpha = job.alpha.of(0);
+    if (!(alpha == T{})) {
+        const auto from = job.from.of(member);
+        vectors.for_each(job, first_vector, [&](T& x, int row, i64 v) { x = from(row, v); });
+        const SharedTriangle triangle;
+        triangle.load(job, member);
+        if (!(alpha == convert<T>(1)))
+            vectors.for_each(job, first_vector, [&](T& x, int, i64) { x = alpha * x; });
+        if (GROUP <= WAVE_SIZE) wave_barrier();
+        else block_barrier();
+        for_each_constant<SLOTS>([&](auto step) {
+            constexpr int SLOT = SOLVES ? decltype(step)::value : SLOTS - 1 - decltype(step)::value;
+            if (SLOT * LANES < job.order) vectors.apply<SLOT>(triangle);
+        });
+    }
+    const auto to = job.to.of(member);
+    vectors.for_each(job, first_vector, [&](T& x, int row, i64 v) { to(row, v) = x; });
+}

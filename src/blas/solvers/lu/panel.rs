@@ -1,0 +1,95 @@
+//! The host's side of `panel.hip`.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Factorisation;
+use crate::blas::prelude::*;
+use crate::gpu::{Address, Description};
+use crate::jit::{Program, Variant};
+use crate::program;
+
+static PANEL: Program =
+    program!("lu_panel", ["../../operands.hip", "../../division.hip", "pivots.hip", "panel.hip"]);
+const FEWEST_THREADS: i64 = 64;
+const MOST_THREADS: i64 = 512;
+const ROWS_PER_THREAD: [i64; 3] = [1, 4, 16];
+/// The registers that a thread gives to one row of a strip, and to all its rows.
+const ROW_BYTES: i64 = 128;
+const THREAD_BYTES: i64 = 256;
+const WIDEST_STRIP: i64 = 16;
+/// How many other columns are brought up to date together.
+const COLUMNS: i64 = 64;
+/// Beyond this many strips, the GEMM engine updates a panel faster than its one block does.
+const MOST_STRIPS: i64 = 8;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    first_block: i64,
+    a: MatrixArgument,
+    pivots: ArrayArgument,
+    info: Address,
+    height: i32,
+    width: i32,
+    corner: i32,
+    pivoting: i32,
+}
+
+/// A shape of the kernel, which explains these.
+#[derive(Clone, Copy, Debug)]
+pub struct Panel {
+    data_type: DataType,
+    threads: i64,
+    rows: i64,
+    strip: i64,
+}
+
+impl Panel {
+    pub fn of_height(data_type: DataType, height: i64) -> Self {
+        let threads = next_power_of_two(height).clamp(FEWEST_THREADS, MOST_THREADS);
+        match ROWS_PER_THREAD.into_iter().find(|rows| rows * threads >= height) {
+            Some(rows) => {
+                let fitting = ROW_BYTES.min(THREAD_BYTES / rows) / data_type.bytes();
+                Self { data_type, threads, rows, strip: fitting.min(WIDEST_STRIP) }
+            }
+            None => Self { data_type, threads, rows: 0, strip: 1 },
+        }
+    }
+
+    /// The most columns that are worth giving to one launch.
+    pub fn widest(self) -> i64 {
+        MOST_STRIPS * self.strip
+    }
+
+    pub fn variant(self, device: &Description) -> Variant {
+        /// What a claim takes, and the gap after a row.
+        const PACK_BYTES: i64 = 16;
+        let waves = self.threads / i64::from(device.wave_size);
+        let row = (divide_up(self.strip * self.data_type.bytes(), PACK_BYTES) + 1) * PACK_BYTES;
+        let rows = 2 * (waves + 1) + self.strip + COLUMNS;
+        let shared_bytes = rows * row + (2 * waves + self.strip) * PACK_BYTES;
+        PANEL
+            .variant(self.threads as u32)
+            .shared_bytes(shared_bytes as u32)
+            .resident_blocks((MOST_THREADS / self.threads) as u32)
+            .alias("T", self.data_type.name())
+            .int("ROWS", self.rows)
+            .int("STRIP", self.strip)
+            .int("COLUMNS", COLUMNS)
+            .int("SHARED_BYTES", shared_bytes)
+    }
+
+    /// Factors `width` columns from the diagonal down, and swaps rows in those columns only.
+    pub(super) fn run(self, call: &Call, lu: Factorisation, corner: i64, width: i64) -> Result<()> {
+        call.launch(&self.variant(call.description()), lu.members, |first_block| Arguments {
+            first_block,
+            a: lu.a.at(corner, corner).argument(),
+            pivots: lu.pivots.map_or(Zeroable::zeroed(), Array::argument),
+            info: lu.info,
+            height: (lu.order - corner) as i32,
+            width: width as i32,
+            corner: corner as i32,
+            pivoting: lu.pivots.is_some().into(),
+        })
+    }
+}

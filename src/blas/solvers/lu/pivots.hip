@@ -1,0 +1,32 @@
+// What the LU kernels share: choosing a pivot, following the swaps, and eliminating with it.
+
+// A row's claim to be the pivot. Sizes are compared as integers, so that all lanes agree even on a
+// NaN. Of equal sizes the lowest place wins, as in LAPACK.
+struct Claim {
+    using Bits = Either<sizeof(RealOf<T>) == 8, u64, u32>;
+
+    Bits size = 0;
+    u32 place = ~0u;
+
+    static DEVICE Claim of(T value, u32 place) { return {bit_cast<Bits>(size_of(value)), place}; }
+
+    DEVICE void yield_to(Claim other) {
+        if (other.size > size || (other.size == size && other.place < place)) *this = other;
+    }
+
+    // Every lane of the wave must call it. Each team of LANES neighbours gets its own best.
+    template <int LANES> DEVICE Claim best_among() const {
+        Claim best = *this;
+        UNROLL for (int mask = 1; mask < LANES; mask *= 2)
+            best.yield_to({shuffle_xor(best.size, mask), shuffle_xor(best.place, mask)});
+        return best;
+    }
+};
+
+// A zero pivot is reported, and leaves its column as it is.
+DEVICE Divisor<T> divisor_for(T pivot) { return pivot == T{} ? convert<T>(1) : pivot; }
+
+// Where a row was before it, or another, was swapped.
+DEVICE int before_swap(int row, int one, int other) {
+    return row == one ? other : row == other ? one : row;
+}
