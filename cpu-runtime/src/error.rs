@@ -45,6 +45,7 @@ errors! {
     StreamCaptureMerge = 902, c"operation would merge separate capture sequences";
     StreamCaptureUnmatched = 903, c"capture was not ended in the same stream as it began";
     StreamCaptureUnjoined = 904, c"capturing stream has unjoined work";
+    StreamCaptureIsolation = 905, c"dependency created on uncaptured work in another stream";
     StreamCaptureImplicit = 906, c"the default stream would depend on a capturing stream";
     CapturedEvent = 907, c"operation not permitted on an event recorded in a capturing stream";
     StreamCaptureWrongThread = 908, c"capture was not ended in the thread that began it";

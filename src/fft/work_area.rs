@@ -77,16 +77,23 @@ impl WorkArea {
             return Ok(address);
         }
         self.reserve(bytes)?;
-        let slab = self.own.as_mut().expect("it has just been reserved");
-        if self.device.capture(stream)?.is_none() {
-            self.device.wait_for(stream, &slab.last_use)?;
-            return Ok(slab.buffer.address());
+        let slab = self.own.as_ref().expect("it has just been reserved");
+        let is_captured = self.device.capture(stream)?.is_some();
+        let follows_last_use = if is_captured {
+            // A graph cannot wait for an event from outside it.
+            slab.state != State::Inherited
+        } else {
+            self.device.try_to_wait_for(stream, &slab.last_use)?
+        };
+        if !follows_last_use {
+            let unused = Slab::new(self.device, bytes)?;
+            self.give_up_slab();
+            self.own = Some(unused);
         }
-        // A graph cannot wait for an event from outside it.
-        if slab.state == State::Inherited {
-            std::mem::replace(slab, Slab::new(self.device, bytes)?).set_aside();
+        let slab = self.own.as_mut().expect("it has been kept or replaced");
+        if is_captured {
+            slab.state = State::Captured;
         }
-        slab.state = State::Captured;
         Ok(slab.buffer.address())
     }
 
@@ -138,11 +145,9 @@ impl Slab {
             let mut idle = IDLE.lock();
             idle.iter().rposition(suits).map(|index| idle.remove(index))
         };
-        let Some(slab) = idle else {
-            return Self::new(device, bytes);
-        };
-        let is_finished = slab.last_use.has_passed().unwrap_or(false);
-        Ok(Self { state: if is_finished { State::Settled } else { State::Inherited }, ..slab })
+        // Asking its event whether it is free would, on AMD, break a capture of that event's stream.
+        let inherit = |slab| Ok(Self { state: State::Inherited, ..slab });
+        idle.map_or_else(|| Self::new(device, bytes), inherit)
     }
 
     /// Keeps it for a later plan, if it is small enough, and frees those that it displaces.

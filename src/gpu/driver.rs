@@ -13,6 +13,7 @@ pub const SUCCESS: c_int = 0;
 pub const OUT_OF_MEMORY: c_int = 2;
 pub const NOT_READY: c_int = 600;
 pub const PEER_ALREADY_ENABLED: c_int = 704;
+pub const CAPTURE_ISOLATION: c_int = 905;
 pub const HOST_MEMORY_PORTABLE: c_uint = 1;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const CAPTURE_MODE_RELAXED: c_int = 2;
@@ -45,7 +46,6 @@ function_table! {
         create_event = hipEventCreateWithFlags | cuEventCreate(*mut Handle, c_uint);
         destroy_event = hipEventDestroy | cuEventDestroy_v2(Handle);
         record_event = hipEventRecord | cuEventRecord(Handle, Stream);
-        query_event = hipEventQuery | cuEventQuery(Handle);
         synchronize_event = hipEventSynchronize | cuEventSynchronize(Handle);
         elapsed_time = hipEventElapsedTime | cuEventElapsedTime(*mut f32, Handle, Handle);
 

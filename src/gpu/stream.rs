@@ -80,6 +80,15 @@ impl Device {
             call!(self.driver(), self.calls().wait_for_event, stream, event.handle(), 0)
         })
     }
+
+    /// As [`Self::wait_for`], for an event that was recorded on a caller's stream. AMD's runtime
+    /// cannot wait for it while that stream captures, and then this gives `false`.
+    pub fn try_to_wait_for(&self, stream: Stream, event: &Event) -> Result<bool> {
+        match self.wait_for(stream, event) {
+            Err(Error::Runtime { status: driver::CAPTURE_ISOLATION, .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
 }
 
 /// A stream of our own, which does not wait for the default one.
@@ -145,17 +154,6 @@ impl Event {
         device.while_current(|| unsafe {
             call!(device.driver(), device.calls().record_event, self.handle(), stream)
         })
-    }
-
-    /// Whether the work before its last recording is done.
-    pub fn has_passed(&self) -> Result<bool> {
-        let device = self.device;
-        // SAFETY: the event is alive.
-        let query = || unsafe { call!(device.driver(), device.calls().query_event, self.handle()) };
-        match device.outside_capture(query) {
-            Err(Error::Runtime { status: driver::NOT_READY, .. }) => Ok(false),
-            outcome => outcome.map(|()| true),
-        }
     }
 
     pub fn wait(&self) -> Result<()> {

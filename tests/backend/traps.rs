@@ -73,8 +73,8 @@ fn start_transform(impulse: &DeviceArray<[f32; 2]>, stream: &Stream) {
     succeed!("hipfftExecC2C", plan, impulse, impulse, FORWARD);
 }
 
-fn impulse() -> DeviceArray<[f32; 2]> {
-    DeviceArray::new(&std::array::from_fn::<_, 64, _>(|at| [f32::from(at == 0), 0.0]))
+fn impulse(length: usize) -> DeviceArray<[f32; 2]> {
+    DeviceArray::new(&(0..length).map(|at| [f32::from(at == 0), 0.0]).collect::<Vec<_>>())
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn we_clear_our_own_last_error_and_keep_the_callers() {
         assert_eq!(call_hip("hipPeekAtLastError", &[]), 0);
 
         assert_eq!(call_hip("hipSetDevice", &[99]), INVALID_DEVICE);
-        start_transform(&impulse(), &Stream::create());
+        start_transform(&impulse(64), &Stream::create());
         LongSum::new().start(new_handle());
         assert_eq!(call_hip("hipGetLastError", &[]), INVALID_DEVICE);
     });
@@ -93,7 +93,7 @@ fn we_clear_our_own_last_error_and_keep_the_callers() {
 #[test]
 fn first_calls_are_legal_during_a_capture() {
     on_cpu(&[], || {
-        let (stream, impulse, sum) = (Stream::create(), impulse(), LongSum::new());
+        let (stream, impulse, sum) = (Stream::create(), impulse(64), LongSum::new());
         let graph = stream.capture(CaptureMode::Global, || {
             start_transform(&impulse, &stream);
             let handle = new_handle();
@@ -109,7 +109,7 @@ fn first_calls_are_legal_during_a_capture() {
 #[test]
 fn first_calls_leave_another_threads_capture_whole() {
     on_cpu(&[], || {
-        let (stream, impulse, sum) = (Stream::create(), impulse(), LongSum::new());
+        let (stream, impulse, sum) = (Stream::create(), impulse(64), LongSum::new());
         let first_calls = || {
             start_transform(&impulse, &stream);
             sum.start(new_handle());
@@ -119,6 +119,33 @@ fn first_calls_leave_another_threads_capture_whole() {
         });
         sum.check();
         assert_eq!(impulse.to_vec(), [[1.0, 0.0]; 64]);
+    });
+}
+
+#[test]
+fn scratch_that_a_capturing_stream_once_used_is_no_obstacle() {
+    const LENGTH: usize = 1 << 16;
+    on_cpu(&[], || {
+        let (warmed, other) = (Stream::create(), Stream::create());
+        let arrays = [(); 4].map(|()| impulse(LENGTH));
+        let (mut kept, mut replaced) = (0u64, 0u64);
+        let transform = |plan: u64, stream: &Stream, array: &DeviceArray<[f32; 2]>| {
+            succeed!("hipfftSetStream", plan, stream);
+            succeed!("hipfftExecC2C", plan, array, array, FORWARD);
+        };
+        for (plan, array) in [&mut kept, &mut replaced].into_iter().zip(&arrays) {
+            succeed!("hipfftPlan1d", &mut *plan, LENGTH, C2C, 1);
+            transform(*plan, &warmed, array);
+        }
+        succeed!("hipfftDestroy", replaced);
+        let graph = warmed.capture(CaptureMode::Global, || {
+            succeed!("hipfftPlan1d", &mut replaced, LENGTH, C2C, 1);
+            transform(replaced, &warmed, &arrays[2]);
+            transform(kept, &other, &arrays[3]);
+        });
+        graph.launch(&warmed);
+        assert_eq!(call_hip("hipDeviceSynchronize", &[]), 0);
+        assert!(arrays.iter().all(|array| array.to_vec() == [[1.0, 0.0]; LENGTH]));
     });
 }
 

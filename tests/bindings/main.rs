@@ -14,6 +14,7 @@ use claims::{Claims, Names};
 
 /// The library names things for both of its back ends.
 const LIBRARY_NAMES: Names = &[
+    ("CAPTURE_ISOLATION", "hipErrorStreamCaptureIsolation"),
     ("CAPTURE_MODE_RELAXED", "hipStreamCaptureModeRelaxed"),
     ("CAPTURE_STATUS_NONE", "hipStreamCaptureStatusNone"),
     ("COPY_BY_ADDRESS", "hipMemcpyDefault"),
@@ -109,7 +110,7 @@ fn rocm7_objects_to_a_wrong_binding() {
     for (right, wrong, named) in [
         ("hipEventDestroy, int, void*", "hipEventDestroy, int, void**", "hipEventDestroy"),
         ("hipSetDevice, int, int", "hipSetDevice, int, size_t", "hipSetDevice"),
-        ("hipEventQuery, int, void*", "hipEventQuery, int, void*, int", "hipEventQuery"),
+        ("hipFree, int, void*", "hipFree, int, void*, int", "hipFree"),
         ("hipMemcpyDefault, 4", "hipMemcpyDefault, 3", "hipMemcpyDefault"),
         ("_to_584[192]", "_to_584[196]", "pciBusID"),
     ] {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::backlog::Frontier;
 use super::capture::Position;
-use super::{Queues, Work, catch_up, poll, queues};
+use super::{Queues, StreamKey, Work, catch_up, poll, queues};
 use crate::counters::Counter;
 use crate::devices::Device;
 use crate::error::{Error, Result, require};
@@ -21,7 +21,7 @@ pub struct Event {
 #[derive(Clone)]
 enum Record {
     Never,
-    Queued { frontier: Frontier, time: Arc<OnceLock<Instant>> },
+    Queued { stream: StreamKey, frontier: Frontier, time: Arc<OnceLock<Instant>> },
     Captured(Position),
 }
 
@@ -40,6 +40,9 @@ impl Queues {
         match self.record_of(event)? {
             Record::Never => {}
             Record::Captured(position) => self.join_capture(key, position)?,
+            record if self.capture_of(&record).is_some() => {
+                return Err(Error::StreamCaptureIsolation);
+            }
             Record::Queued { .. } if self.streams[&key].capture.is_some() => {}
             Record::Queued { frontier, .. } => self.stream(key).deferred.merge(&frontier),
         }
@@ -54,11 +57,22 @@ impl Queues {
         })
     }
 
+    /// AMD's runtime ties an event to a capture even if it was recorded before that began.
+    fn capture_of(&self, record: &Record) -> Option<Handle> {
+        match record {
+            Record::Never => None,
+            Record::Queued { stream, .. } => {
+                Some(self.streams.get(stream)?.capture.as_ref()?.capture)
+            }
+            Record::Captured(position) => Some(position.capture),
+        }
+    }
+
     /// What a wait for an event has to run, if a wait is allowed now.
     fn awaited_by_event(&mut self, event: Handle) -> Result<Frontier> {
         let record = self.record_of(event)?;
-        if let Record::Captured(position) = &record {
-            self.invalidate(position.capture, Error::CapturedEvent)?;
+        if let Some(capture) = self.capture_of(&record) {
+            self.invalidate(capture, Error::CapturedEvent)?;
         }
         self.check_unsafe_call()?;
         Ok(if let Record::Queued { frontier, .. } = record {
@@ -94,7 +108,7 @@ pub fn record_event(event: Handle, stream: Handle) -> Result {
         } else {
             stamp.run()?;
         }
-        Record::Queued { frontier: queues.frontier(key), time }
+        Record::Queued { stream: key, frontier: queues.frontier(key), time }
     };
     queues.events.get(event)?.record = record;
     Ok(())

@@ -10,6 +10,7 @@ const UNSUPPORTED: i32 = 900;
 const INVALIDATED: i32 = 901;
 const UNMATCHED: i32 = 903;
 const UNJOINED: i32 = 904;
+const ISOLATION: i32 = 905;
 const IMPLICIT: i32 = 906;
 const CAPTURED_EVENT: i32 = 907;
 const WRONG_THREAD: i32 = 908;
@@ -144,5 +145,18 @@ fn a_grid_that_is_too_large_passes_capture_and_fails_later() {
         Kernel { blocks: 1 << 24, stream, ..kernel }.run(words, 0);
         let instance = end_and_instantiate(stream);
         assert_eq!(status!(hipGraphLaunch(instance, stream)), INVALID_CONFIGURATION);
+    });
+}
+
+#[test]
+fn an_event_is_out_of_reach_while_its_stream_captures() {
+    with(&[], || {
+        let (stream, other, event) = (new_stream(), new_stream(), made!(hipEventCreate()));
+        ok!(hipEventRecord(event, stream));
+        ok!(hipStreamBeginCapture(stream, RELAXED));
+        assert_eq!((status!(hipStreamWaitEvent(other, event, 0)), end(stream)), (ISOLATION, 0));
+        ok!(hipStreamBeginCapture(stream, RELAXED));
+        assert_eq!((status!(hipEventQuery(event)), end(stream)), (CAPTURED_EVENT, INVALIDATED));
+        ok!(hipEventQuery(event));
     });
 }
