@@ -82,3 +82,68 @@ fn a_cache_that_cannot_be_written_costs_time_only() {
     assert_eq!(entries(&machine).len(), entries_before.len());
     set_mode(0o700).unwrap();
 }
+
+/// A library that lets half of a cache entry's code be written, and then does `mishap`.
+fn interrupting_writes(machine: &Machine, mishap: &str) -> PathBuf {
+    let source = r#"
+        #include <errno.h>
+        #include <signal.h>
+        #include <stdio.h>
+        #include <string.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        ssize_t write(int file, const void* bytes, size_t count) {
+            char link[64], path[4096] = "";
+            sprintf(link, "/proc/self/fd/%d", file);
+            readlink(link, path, sizeof path - 1);
+            if (count < 100 || !strstr(path, "/cache/")) return syscall(SYS_write, file, bytes, count);
+            syscall(SYS_write, file, bytes, count / 2);
+            MISHAP;
+            return -1;
+        }"#;
+    machine.library("mishap.so", &source.replace("MISHAP", mishap))
+}
+
+#[test]
+fn a_full_disk_costs_time_only_and_leaves_nothing() {
+    let machine = Machine::new();
+    let full_disk = interrupting_writes(&machine, "errno = ENOSPC");
+    assert!(compiles(machine.cold_client().with("LD_PRELOAD", full_disk)) > 0);
+    assert_eq!(entries(&machine), [""; 0].map(PathBuf::from));
+}
+
+#[test]
+fn processes_share_an_empty_cache_while_some_are_killed_writing_to_it() {
+    let machine = Machine::new();
+    let killer = interrupting_writes(&machine, "raise(SIGKILL)");
+    let doomed = || machine.cold_client().with("LD_PRELOAD", &killer).start();
+    assert!(!doomed().wait().unwrap().success());
+
+    let others: Vec<_> = (0..4).map(|_| doomed()).collect();
+    std::thread::scope(|scope| {
+        (0..12).for_each(|_| drop(scope.spawn(|| compiles(machine.cold_client()))));
+    });
+    others.into_iter().for_each(|mut process| drop(process.wait()));
+    assert_eq!(compiles(machine.cold_client()), 0);
+}
+
+#[test]
+fn no_code_comes_from_where_others_can_write_unless_the_user_names_it() {
+    let machine = Machine::new();
+    let folder = machine.path("home/rosehip");
+    let by_default = || {
+        machine.client().with("ROSEHIP_CACHE_DIR", "").with("XDG_CACHE_HOME", machine.path("home"))
+    };
+    let kernels = compiles(by_default());
+    assert_eq!(compiles(by_default()), 0);
+    fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
+    assert_eq!(compiles(by_default()), kernels);
+    assert_eq!(compiles(machine.client().with("ROSEHIP_CACHE_DIR", &folder)), 0);
+}
+
+#[test]
+fn no_home_folder_costs_time_only() {
+    let machine = Machine::new();
+    let client = machine.client().with("ROSEHIP_CACHE_DIR", "").with("XDG_CACHE_HOME", "");
+    assert!(compiles(client.with("HOME", machine.path("client").join("nowhere"))) > 0);
+}

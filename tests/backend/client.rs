@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use rosehip_harness::library::built_file;
 use rosehip_harness::toolchain::{output_of, repository};
@@ -98,6 +98,11 @@ impl Client {
     pub fn loading(mut self, library: &Path) -> Self {
         self.0.arg(library);
         self
+    }
+
+    /// Starts the process, which may then end in any way.
+    pub fn start(mut self) -> Child {
+        self.0.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
 
     /// The process must end by itself, whatever its calls gave.
