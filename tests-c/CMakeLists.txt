@@ -15,6 +15,16 @@ foreach(source fft.c gemm.c ../examples/hello.c)
     add_test(NAME ${program} COMMAND ${program})
 endforeach()
 
+add_executable(lifetime lifetime.c)
+target_include_directories(lifetime PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(lifetime ${CMAKE_DL_LIBS} m)
+add_test(NAME lifetime COMMAND lifetime "${ROSEHIP_LIBRARY}")
+
+add_library(rocblas SHARED rocblas_stand_in.c)
+add_executable(rocblas_cast rocblas_cast.c)
+target_link_libraries(rocblas_cast rosehip::rosehip rocblas m)
+add_test(NAME rocblas_cast COMMAND rocblas_cast)
+
 foreach(name IN LISTS ROSEHIP_TEST_TOOLCHAINS)
     execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/toolchain" ${name}
         OUTPUT_VARIABLE ${name} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

@@ -35,6 +35,12 @@ impl<T> Table<T> {
         key
     }
 
+    /// Uses the address of something that lives as long as the entry, which no other key can be.
+    pub fn insert_at(&self, address: usize, value: T) -> usize {
+        self.entries.write().insert(address, Arc::new(value));
+        address
+    }
+
     /// The value stays alive for the caller even if another thread removes it.
     pub fn get(&self, key: usize) -> Option<Arc<T>> {
         self.entries.read().get(&key).cloned()

@@ -162,7 +162,7 @@ impl Runtime {
 static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// Whether the runtime may have torn itself down, so that what we hold of it must be left alone.
-pub(super) fn process_is_exiting() -> bool {
+pub fn process_is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed)
 }
 

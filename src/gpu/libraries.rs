@@ -82,7 +82,7 @@ macro_rules! function_table {
         }
     };
 }
-pub(super) use function_table;
+pub(crate) use function_table;
 
 /// The libraries in this process whose file names start with one of `stems`, however they were
 /// loaded. Opening one by name instead could bring in a second copy from the search path.

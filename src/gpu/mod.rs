@@ -13,7 +13,7 @@ mod driver;
 mod hip;
 mod host;
 mod kernel;
-mod libraries;
+pub(crate) mod libraries;
 mod linker;
 mod memory;
 mod nvjitlink;
@@ -21,6 +21,7 @@ mod peers;
 mod stream;
 mod tensor;
 
+pub(crate) use backend::process_is_exiting;
 pub use backend::{Backend, BackendKind, backend};
 pub use compiler::Compiler;
 pub use description::{Description, MatrixUnits, Vendor};

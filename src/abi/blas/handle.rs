@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use super::rocblas::Twin;
 use super::types::hipblasAtomicsMode_t::*;
 use super::types::hipblasMath_t::*;
 use super::types::hipblasPointerMode_t::*;
@@ -16,19 +17,35 @@ use crate::blas::call::{Context, PointerMode, Settings};
 use crate::blas::{Error, Result};
 use crate::gpu::Stream;
 
-static CONTEXTS: Table<Context> = Table::new();
+static HANDLES: Table<Handle> = Table::new();
 
-pub fn context(handle: hipblasHandle_t) -> Result<Arc<Context>> {
-    CONTEXTS.get(handle as usize).ok_or(Error::NotInitialized)
+pub struct Handle {
+    pub context: Context,
+    twin: Option<Twin>,
+}
+
+/// What a key names, with its settings up to date.
+pub fn find(key: hipblasHandle_t) -> Result<Arc<Handle>> {
+    let handle = HANDLES.get(key as usize).ok_or(Error::NotInitialized)?;
+    if let Some(twin) = &handle.twin {
+        twin.read_into(&mut handle.context.settings.lock());
+    }
+    Ok(handle)
 }
 
 fn set(handle: hipblasHandle_t, change: impl FnOnce(&mut Settings)) -> Result<()> {
-    change(&mut context(handle)?.settings.lock());
+    let handle = find(handle)?;
+    let mut settings = handle.context.settings.lock();
+    let before = *settings;
+    change(&mut settings);
+    if let Some(twin) = &handle.twin {
+        twin.update(&before, &settings);
+    }
     Ok(())
 }
 
 fn get<T>(handle: hipblasHandle_t, out: Out<T>, read: impl FnOnce(&Settings) -> T) -> Result<()> {
-    let value = read(&context(handle)?.settings.lock());
+    let value = read(&find(handle)?.context.settings.lock());
     out.store(value).ok_or(Error::InvalidValue("the pointer for the result is null"))
 }
 
@@ -38,7 +55,12 @@ pub extern "C" fn hipblasCreate(handle: Out<hipblasHandle_t>) -> hipblasStatus_t
         if handle.is_null() {
             return Err(HIPBLAS_STATUS_HANDLE_IS_NULLPTR.into());
         }
-        handle.store(CONTEXTS.insert(Context::new()?) as hipblasHandle_t);
+        let created = Handle { context: Context::new()?, twin: Twin::create() };
+        let key = match created.twin.as_ref().map(Twin::key) {
+            Some(key) => HANDLES.insert_at(key, created),
+            None => HANDLES.insert(created),
+        };
+        handle.store(key as hipblasHandle_t);
         Ok(())
     })
 }
@@ -46,7 +68,7 @@ pub extern "C" fn hipblasCreate(handle: Out<hipblasHandle_t>) -> hipblasStatus_t
 #[unsafe(no_mangle)]
 pub extern "C" fn hipblasDestroy(handle: hipblasHandle_t) -> hipblasStatus_t {
     guard(format_args!("hipblasDestroy({handle:?})"), || {
-        CONTEXTS.remove(handle as usize).ok_or(Error::NotInitialized)?;
+        HANDLES.remove(handle as usize).ok_or(Error::NotInitialized)?;
         Ok(())
     })
 }
@@ -192,15 +214,18 @@ pub extern "C" fn hipblasGetBatchBetaStride(
     })
 }
 
-/// The workspace is never touched. A handle has scratch of its own, so no size is too small.
+/// rosehip never touches the workspace. A handle has scratch of its own, so no size is too small.
 #[unsafe(no_mangle)]
-pub extern "C" fn hipblasSetWorkspace(
+pub unsafe extern "C" fn hipblasSetWorkspace(
     handle: hipblasHandle_t,
     workspace: *mut c_void,
     bytes: usize,
 ) -> hipblasStatus_t {
     guard(format_args!("hipblasSetWorkspace({handle:?}, {workspace:?}, {bytes})"), || {
-        context(handle)?;
+        if let Some(twin) = &find(handle)?.twin {
+            // SAFETY: the caller's promise.
+            unsafe { twin.set_workspace(workspace, bytes) };
+        }
         Ok(())
     })
 }

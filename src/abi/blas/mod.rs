@@ -4,6 +4,7 @@ mod about;
 mod arguments;
 mod enums;
 mod handle;
+mod rocblas;
 mod symbol;
 mod transfers;
 mod types;

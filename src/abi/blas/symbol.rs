@@ -34,8 +34,8 @@ impl Symbol {
     /// `words` are this symbol's arguments, from a C caller that keeps its contract.
     pub unsafe fn call(&self, handle: hipblasHandle_t, words: &[i64]) -> hipblasStatus_t {
         guard(Shown { symbol: self, words }, || {
-            let context = handle::context(handle).ok();
-            let call = context.as_ref().map(|context| context.call());
+            let handle = handle::find(handle).ok();
+            let call = handle.as_ref().map(|handle| handle.context.call());
             // SAFETY: our own caller's promise.
             let mut arguments = unsafe { Arguments::new(self, call.as_ref(), words) };
             Ok((self.routine)(&mut arguments)?)
