@@ -2,7 +2,9 @@
 
 use std::ffi::CString;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
@@ -19,7 +21,8 @@ const DEVICE_HEADER: &str = include_str!("device.hpp");
 /// Most kernels run for less time than they take to compile, so these favour compiling.
 const COMPILE_FLAGS: &str = "-std=c++17 -O1 -pipe -fPIC -nostdinc -fvisibility=hidden \
     -fno-exceptions -fno-rtti -fno-asynchronous-unwind-tables -fno-stack-protector \
-    -fno-threadsafe-statics -fno-math-errno -fno-strict-aliasing -Wno-attributes -Wno-psabi";
+    -fno-threadsafe-statics -fno-math-errno -fno-strict-aliasing -Wno-attributes -Wno-psabi \
+    -Wno-unknown-warning-option";
 const ALIGNMENT_FLAGS: &str = "-fsanitize=alignment -fsanitize-undefined-trap-on-error";
 /// Two mappings for each module instead of four, as a process may load thousands.
 const LINK_FLAGS: &str = "-shared -nostdlib -s -Wl,-z,norelro,-z,noseparate-code";
@@ -61,7 +64,8 @@ impl Compiler {
         let checks = if settings().harsh.check_alignment { ALIGNMENT_FLAGS } else { "" };
         let ours = [COMPILE_FLAGS, processor_flags(), checks].map(str::split_whitespace);
         let mut flags: Vec<_> = words.chain(ours.into_iter().flatten()).map(String::from).collect();
-        flags.push(format!("-Werror=frame-larger-than={LARGEST_FRAME}"));
+        // The first is for Clang, with a pragma in the device header, and the second for GCC.
+        flags.extend(["-W", "-Werror="].map(|it| format!("{it}frame-larger-than={LARGEST_FRAME}")));
 
         let mut hasher = DefaultHasher::new();
         (DEVICE_HEADER, LINK_FLAGS, matrix::all_declarations()).hash(&mut hasher);
@@ -112,24 +116,49 @@ impl Compiler {
     fn run(
         &self,
         target: &str,
-        prepare: impl FnOnce(&mut Command, &Path) -> std::io::Result<()>,
+        prepare: impl FnOnce(&mut Command, &Path) -> io::Result<()>,
     ) -> Outcome {
         // AMD's hipRTC too gives an empty log when it has nowhere to write.
         let folder = tempfile::tempdir().map_err(|_| String::new())?;
         let product = folder.path().join("product");
         let mut command = Command::new(&self.program);
         command.args(&self.flags).arg("-o").arg(&product);
-        command.env_remove("LD_PRELOAD").stdin(Stdio::null());
-        let output = prepare(&mut command, folder.path())
-            .and_then(|()| command.output())
+        let (succeeded, log) = prepare(&mut command, folder.path())
+            .and_then(|()| run_for_log(command))
             .map_err(|error| format!("cannot run {}: {error}", self.program.display()))?;
-        let log = String::from_utf8_lossy(&output.stderr).into_owned();
         match fs::read(product) {
-            Ok(elf) if output.status.success() => {
-                Ok((CodeObject { target, elf: &elf }.to_bytes(), log))
-            }
-            _ => Err(format!("{log}{} ended with {}", self.program.display(), output.status)),
+            Ok(elf) if succeeded => Ok((CodeObject { target, elf: &elf }.to_bytes(), log)),
+            _ => Err(format!("{log}{} failed", self.program.display())),
         }
+    }
+}
+
+fn run_for_log(mut command: Command) -> io::Result<(bool, String)> {
+    command.env_remove("LD_PRELOAD").stdin(Stdio::null()).stdout(Stdio::null());
+    if host_ignores_children() {
+        // A compiler that inherited that could not wait for its own. This forces a full fork.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+    }
+    let mut child = command.stderr(Stdio::piped()).spawn()?;
+    let mut log = Vec::new();
+    child.stderr.take().map(|mut stderr| stderr.read_to_end(&mut log)).transpose()?;
+    // A host that reaps all of its children leaves us no status, and only the product tells.
+    let succeeded = child.wait().map_or(true, |status| status.success());
+    Ok((succeeded, String::from_utf8_lossy(&log).into_owned()))
+}
+
+fn host_ignores_children() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGCHLD, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -1,6 +1,10 @@
 // Put before every kernel's source: AMD's compiler builtins, for the host's C++ compiler.
 // Each thread is a fiber, and a builtin that involves other threads hands it back to the runtime.
 
+#ifdef __clang__
+#pragma clang diagnostic error "-Wframe-larger-than="
+#endif
+
 #define ROSEHIP_CPU_RUNTIME 1
 #define ROSEHIP_CPU_INLINE static inline __attribute__((always_inline))
 #define ROSEHIP_CPU_EXPORT __attribute__((visibility("default")))

@@ -1,4 +1,4 @@
-//! Life in other people's processes: forks and exit handlers.
+//! Life in other people's processes: forks, exit handlers and signals.
 
 use crate::support::*;
 
@@ -41,4 +41,14 @@ fn an_exit_handler_can_compile_and_launch() {
         run_a_large_launch();
     });
     assert!(messages.contains("the handler ran"));
+}
+
+#[test]
+fn a_host_that_ignores_its_children_can_compile() {
+    with(&[], || {
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+        assert!(compile("not C++", &[]).is_err());
+        run_a_large_launch();
+    });
 }
