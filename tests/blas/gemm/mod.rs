@@ -1,16 +1,30 @@
 //! gemm and its relatives.
 
+mod ex;
+mod large;
 mod plain;
+mod refusals;
 
 use crate::prelude::*;
 
 const OPS: [i32; 3] = [OP_N, OP_T, OP_C];
 const ORIENTATIONS: [(i32, i32); 4] = [(OP_N, OP_N), (OP_N, OP_T), (OP_C, OP_N), (OP_T, OP_C)];
 
+const COMPUTE_16F: i64 = 0;
+const COMPUTE_32F: i64 = 2;
+const COMPUTE_32F_FAST_16F: i64 = 4;
+const COMPUTE_32F_FAST_16BF: i64 = 5;
+const COMPUTE_32F_FAST_TF32: i64 = 6;
+const COMPUTE_64F: i64 = 7;
+const COMPUTE_32I: i64 = 9;
+const COMPUTE_32F_FAST_8F_FNUZ: i64 = 100;
+/// From a compute type to its PEDANTIC twin.
+const PEDANTIC: i64 = 1;
+
 /// One product on random data.
 #[derive(Clone, Copy)]
 struct Case {
-    input: Element,
+    inputs: [Element; 2],
     output: Element,
     scalars: Element,
     ops: (i32, i32),
@@ -24,12 +38,14 @@ struct Case {
     compute_type: Option<(i64, i64)>,
     /// The precision that the inputs may be rounded to.
     input_epsilon: f64,
+    /// The types that they must be rounded to.
+    rounded_to: Option<[Element; 2]>,
 }
 
 impl Case {
     fn of(element: Element, sizes: [usize; 3]) -> Self {
         Self {
-            input: element,
+            inputs: [element; 2],
             output: element,
             scalars: element,
             ops: (OP_N, OP_N),
@@ -40,11 +56,29 @@ impl Case {
             is_aligned: true,
             compute_type: None,
             input_epsilon: 0.0,
+            rounded_to: None,
         }
     }
 
+    /// For GemmEx, with the `hipblasComputeType_t` that its scalars name.
+    fn mixed(input: Element, output: Element, scalars: Element, sizes: [usize; 3]) -> Self {
+        let newer = match scalars.real() {
+            H => COMPUTE_16F,
+            S => COMPUTE_32F,
+            D => COMPUTE_64F,
+            _ => COMPUTE_32I,
+        };
+        let compute_type = Some((scalars.type_enums().0, newer));
+        Self { inputs: [input; 2], scalars, compute_type, ..Self::of(output, sizes) }
+    }
+
+    /// With a compute type that only the newer enum has.
+    fn computing_in(self, compute_type: i64) -> Self {
+        Self { compute_type: Some((compute_type, compute_type)), ..self }
+    }
+
     fn routine(&self) -> String {
-        if self.compute_type.is_some() { "GemmEx".into() } else { self.input.routine("gemm") }
+        if self.compute_type.is_some() { "GemmEx".into() } else { self.output.routine("gemm") }
     }
 
     /// Rounding errors add up as a random walk, whose steps grow as the sums do.
@@ -68,19 +102,24 @@ impl Case {
     fn arguments(&self) -> Vec<Argument> {
         let [m, n, k] = self.sizes;
         let random = &mut Rng::with_seed((m + 7 * n + 13 * k) as u64);
-        let [a, b, c] = [(self.input, (m, k)), (self.input, (k, n)), (self.output, (m, n))]
+        let [a, b, c] = [(self.inputs[0], (m, k)), (self.inputs[1], (k, n)), (self.output, (m, n))]
             .map(|(element, shape)| random_matrices(random, element, shape, self.members));
         let (alpha, beta) = (self.scalars.round(self.alpha), self.scalars.round(self.beta));
-        let expected: Vec<_> =
-            (0..self.members).map(|i| product(alpha, &a[i], &b[i], beta, &c[i])).collect();
+        let rounded = |values: &Values, operand: usize| match self.rounded_to {
+            Some(elements) => values.map(|value| elements[operand].round(value)),
+            None => values.clone(),
+        };
+        let expected: Vec<_> = (0..self.members)
+            .map(|i| product(alpha, &rounded(&a[i], 0), &rounded(&b[i], 1), beta, &c[i]))
+            .collect();
 
         let unless_zero = |scalar: Complex64, operand: Operand| match scalar == 0.0.into() {
             true => operand.poisoned(),
             false => operand,
         };
-        let [a, b] = [(a, self.ops.0), (b, self.ops.1)].map(|(values, op)| {
+        let [a, b] = [(a, self.ops.0, 0), (b, self.ops.1, 1)].map(|(values, op, operand)| {
             let stored: Vec<_> = values.iter().map(|member| operated(member, op)).collect();
-            unless_zero(alpha, self.operand(self.input, &stored))
+            unless_zero(alpha, self.operand(self.inputs[operand], &stored))
         });
         let c = unless_zero(beta, self.operand(self.output, &c));
         let c = c.becoming(&expected, self.tolerance());

@@ -96,7 +96,7 @@ DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, u32 warp) {
     };
     Barrier previous = {};
     pin(sums);
-    for (int step = 0; step < steps; step++, ring.advance()) {
+    _Pragma("unroll 1") for (int step = 0; step < steps; step++, ring.advance()) {
         const u32 tile_a = ring.tile(), tile_b = tile_a + (BOXES_A + warp / 4) * BOX_BYTES;
         ring.filled().await(ring.parity);
         open_products();
@@ -116,6 +116,8 @@ DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, u32 warp) {
 // A warp's results on their way out. Without BULK_STORE, C is not as the copy engine needs it.
 struct Outlet {
     static constexpr int WIDTH = BULK_STORE ? 2 : 1;
+    static constexpr int OUTBOX_SUMS = OUTBOX_ROWS / 2;
+    using Results = Total[OUTBOX_SUMS];
 
     const Arguments& arguments;
     const u32 warp;
@@ -130,21 +132,21 @@ struct Outlet {
         return reinterpret_cast<Output*>(outbox + column * LINE_BYTES + byte);
     }
 
-    DEVICE void write(Sums& sums, const Job<u32>& job) {
+    DEVICE void write(const Sums& sums, const Job<u32>& job) {
         const Destination& to = arguments.to;
         const Writer<WIDTH> writer(to, job.member);
         const i64 column = job.column + warp * WARP_COLUMNS;
         const int rows = smaller<i64>(to.m - job.row, TILE_M);
         const int columns = smaller<i64>(to.n - column, WARP_COLUMNS);
         if (columns <= 0) return;
-
-        UNROLL for (Total& sum : sums) sum *= writer.alpha;
-        if (!is_zero(writer.beta))
-            add_old(sums, writer.beta, writer.c + job.row + column * to.c.leading_dimension, rows, columns);
+        const Output* c = writer.c + job.row + column * to.c.leading_dimension;
 
         UNROLL for (int top = 0; top < TILE_M; top += OUTBOX_ROWS) {
             if (top >= rows) break;
-            u8* outbox = fill_outbox(sums, top);
+            Results results;
+            UNROLL for (int i = 0; i < OUTBOX_SUMS; i++) results[i] = writer.alpha * sums[top / 2 + i];
+            if (!is_zero(writer.beta)) add_old(results, writer.beta, c + top, rows - top, columns);
+            u8* outbox = fill_outbox(results);
             if constexpr (BULK_STORE) {
                 const int slice = job.member * arguments.schedule.splits + job.split;
                 if (is_elected())
@@ -156,25 +158,24 @@ struct Outlet {
         }
     }
 
-    DEVICE void add_old(Sums& sums, Total beta, const Output* c, int rows, int columns) const {
-        UNROLL for (int i = 0; i < TILE_M / 2; i += WIDTH) {
+    DEVICE void add_old(Results& results, Total beta, const Output* c, int rows, int columns) const {
+        UNROLL for (int i = 0; i < OUTBOX_SUMS; i += WIDTH) {
             Pack<Output, WIDTH> old = {};
             if (row_of(i) < rows && column_of(i) < columns)
                 old = load_pack<WIDTH>(c + column_of(i) * arguments.to.c.leading_dimension + row_of(i));
             UNROLL for (int e = 0; e < WIDTH; e++)
-                sums[i + e] = fused(beta, convert<Total>(old[e]), sums[i + e]);
+                results[i + e] = fused(beta, convert<Total>(old[e]), results[i + e]);
         }
     }
 
-    DEVICE u8* fill_outbox(const Sums& sums, int top) {
+    DEVICE u8* fill_outbox(const Results& results) {
         u8* outbox = shared_memory<u8>(OUTBOXES_AT + (warp * OUTBOXES + next_outbox) * OUTBOX_BYTES);
         next_outbox = (next_outbox + 1) % OUTBOXES;
         if (BULK_STORE && is_elected()) await_stores<OUTBOXES - 1>();
         wave_barrier();
-        UNROLL for (int i = 0; i < OUTBOX_ROWS / 2; i += 2) {
-            const Total* pair = sums + top / 2 + i;
+        UNROLL for (int i = 0; i < OUTBOX_SUMS; i += 2) {
             store_pack<2>(place(outbox, row_of(i), column_of(i)),
-                          {{convert<Output>(pair[0]), convert<Output>(pair[1])}});
+                          {{convert<Output>(results[i]), convert<Output>(results[i + 1])}});
         }
         if constexpr (BULK_STORE) publish_to_copy_engine();
         wave_barrier();

@@ -17,6 +17,9 @@ pub enum Element {
     I8,
     I32,
     I64,
+    /// E4M3 and E5M2, in AMD's FNUZ forms.
+    F8,
+    Bf8,
 }
 use Element::*;
 
@@ -48,13 +51,15 @@ impl Element {
             Bf => bf16::EPSILON.into(),
             S => f32::EPSILON.into(),
             D => f64::EPSILON,
+            F8 => 0.125,
+            Bf8 => 0.25,
             _ => 0.0,
         }
     }
 
     pub fn bytes(self) -> usize {
         match self {
-            I8 => 1,
+            I8 | F8 | Bf8 => 1,
             H | Bf => 2,
             S | I32 => 4,
             D | C | I64 => 8,
@@ -74,6 +79,9 @@ impl Element {
             I8 => (160, 3),
             I32 => (162, 10),
             I64 => (255, 24),
+            // The older enum lacks these.
+            F8 => (1000, 1000),
+            Bf8 => (1001, 1001),
         }
     }
 
@@ -102,6 +110,7 @@ impl Element {
             I8 => bytes.copy_from_slice(&(re as i8).to_ne_bytes()),
             I32 => bytes.copy_from_slice(&(re as i32).to_ne_bytes()),
             I64 => bytes.copy_from_slice(&(re as i64).to_ne_bytes()),
+            F8 | Bf8 => bytes[0] = self.nearest_fnuz(re),
         }
     }
 
@@ -117,6 +126,34 @@ impl Element {
             I8 => f64::from(read::<i8>(bytes)).into(),
             I32 => f64::from(read::<i32>(bytes)).into(),
             I64 => (read::<i64>(bytes) as f64).into(),
+            F8 | Bf8 => self.fnuz(bytes[0]).into(),
+        }
+    }
+
+    /// The value of a code, by the formats' definition.
+    fn fnuz(self, code: u8) -> f64 {
+        let (steps, bias) = if self == F8 { (8, 8) } else { (4, 16) };
+        let (exponent, fraction) = (i32::from(code & 0x7f) / steps, i32::from(code) % steps);
+        let significand = f64::from(exponent.min(1)) + f64::from(fraction) / f64::from(steps);
+        let size = significand * 2f64.powi(exponent.max(1) - bias);
+        match code {
+            ..0x80 => size,
+            0x80 => f64::NAN,
+            _ => -size,
+        }
+    }
+
+    /// By search. A tie goes to the even code.
+    fn nearest_fnuz(self, value: f64) -> u8 {
+        let below: Vec<u8> = (0..0x7f).collect();
+        let code = below.partition_point(|&code| {
+            let middle = (self.fnuz(code) + self.fnuz(code + 1)) / 2.0;
+            value.abs() > middle || (value.abs() == middle && code % 2 == 1)
+        }) as u8;
+        match value.is_finite() {
+            true if value < 0.0 && code != 0 => code | 0x80,
+            true => code,
+            false => 0x80,
         }
     }
 }

@@ -1,0 +1,78 @@
+//! Products that fill a GPU, and those past 16- and 32-bit limits.
+
+use rosehip_harness::{DeviceArray, backend_name};
+
+use super::*;
+
+/// These reach a GPU's largest tiles, which on the CPU runtime far smaller products do.
+#[test]
+fn products_that_fill_a_gpu_multiply() {
+    let sizes = if backend_name() == "cpu" { [264, 136, 72] } else { [2056, 1992, 520] };
+    let tf32 = Case::mixed(S, S, S, sizes).computing_in(COMPUTE_32F_FAST_TF32);
+    let fnuz = Case::mixed(H, S, S, sizes).computing_in(COMPUTE_32F_FAST_8F_FNUZ + 2);
+    let cases = [
+        Case::of(S, sizes),
+        Case::of(D, sizes),
+        Case::of(C, sizes),
+        Case::of(Z, sizes),
+        Case::of(H, sizes),
+        Case::mixed(Bf, S, S, sizes),
+        Case::mixed(I8, I32, I32, sizes),
+        Case { input_epsilon: H.epsilon(), ..tf32 },
+        Case { rounded_to: Some([F8, Bf8]), ..fnuz },
+    ];
+    std::thread::scope(|scope| {
+        for (index, case) in cases.into_iter().enumerate() {
+            scope.spawn(move || {
+                let case = Case { ops: ORIENTATIONS[index % ORIENTATIONS.len()], ..case };
+                case.check_once();
+                let sizes = sizes.map(|side| side - 3);
+                Case { sizes, is_aligned: false, beta: 0.0.into(), ..case }.check_once();
+            });
+        }
+    });
+}
+
+#[test]
+fn batches_of_middling_half_products_multiply() {
+    let members = if backend_name() == "cpu" { 2 } else { 24 };
+    let case = Case { members, ops: (OP_T, OP_N), ..Case::of(H, [264, 200, 136]) };
+    for form in Form::all_of("Hgemm").iter().filter(|form| form.is_64) {
+        for case in [case, Case { alpha: 0.0.into(), ..case }] {
+            check_form(form, POINTER_MODE_DEVICE, &case.arguments(), SUCCESS);
+        }
+    }
+}
+
+#[test]
+fn batches_go_past_65535_members() {
+    Case { members: 70_000, ..Case::of(S, [2, 3, 2]) }.check_once();
+    // Too long a k for the kernel of tiny products.
+    Case { members: 66_000, ..Case::of(S, [1, 1, 33]) }.check_once();
+}
+
+/// Only the elements used are ever touched, so the CPU runtime needs little memory for this.
+#[test]
+fn offsets_go_past_32_bits() {
+    const FAR: usize = (1 << 32) + 16;
+    let (handle, memory) = (Handle::create(), DeviceArray::<u16>::uninitialized(FAR + 64));
+    let half = |value: f64| {
+        let mut bytes = [0; 2];
+        H.encode(value.into(), &mut bytes);
+        u16::from_ne_bytes(bytes)
+    };
+    let (a, b, c) = (memory.at(0), memory.at(16), memory.at(32));
+    for (place, values) in [(0, [1, 2]), (FAR, [3, 4]), (16, [5, 6]), (FAR + 16, [7, 8])] {
+        memory.write(place, &values.map(|value| half(value.into())));
+    }
+    let (one, zero) = ([half(1.0)], [half(0.0)]);
+    let (one, zero) = (&one[..], &zero[..]);
+    let results = || [memory.read(32, 2), memory.read(FAR + 32, 2)].concat();
+
+    succeed!("hipblasHgemm_64", &handle, OP_N, OP_N, 2, 2, 2, one, a, FAR, b, FAR, zero, c, FAR);
+    assert_eq!(results(), [23.0, 34.0, 31.0, 46.0].map(half));
+    #[rustfmt::skip]
+    succeed!("hipblasHgemmStridedBatched", &handle, OP_N, OP_N, 2, 1, 1,
+             one, a, 2, FAR, b, 1, FAR, zero, c, 2, FAR, 2);
+    assert_eq!(results(), [5.0, 10.0, 21.0, 28.0].map(half));
+}
