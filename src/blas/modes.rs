@@ -1,5 +1,8 @@
 //! The enums that say how a matrix is to be read.
 
+use super::{Error, Result};
+use crate::gpu::HostPointer;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     None,
@@ -19,6 +22,21 @@ impl Op {
     /// The rows and columns of a matrix after this operation, from those before it, or the reverse.
     pub fn shape(self, rows: i64, columns: i64) -> (i64, i64) {
         if self.transposes() { (columns, rows) } else { (rows, columns) }
+    }
+}
+
+/// An array of operations on the host, which only the C boundary can decode.
+#[derive(Clone, Copy, Debug)]
+pub struct Ops {
+    pub array: HostPointer,
+    pub decode: fn(i32) -> Result<Op>,
+}
+
+impl Ops {
+    pub fn get(self, index: i64) -> Result<Op> {
+        let raw =
+            self.array.read(index).ok_or(Error::InvalidValue("an array of operations is null"));
+        (self.decode)(raw?)
     }
 }
 

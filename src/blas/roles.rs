@@ -16,6 +16,7 @@
 //! | `Int` | `int`, or `int64_t` in a `_64` symbol |
 //! | `Batch` | the batch count. A routine without it has only the plain form |
 //! | `Op`, `Fill`, `Diag`, `Side`, `DataType`, `ComputeType`, `GemmAlgo`, `GemmFlags` | that enum |
+//! | `Ops` | a pointer to operations on the host |
 //! | `Scalar` | a pointer that follows the pointer mode |
 //! | `Pointer` | a pointer, the same in every form |
 //! | `Array` | a pointer; a table of them when Batched; a pointer and a stride when StridedBatched |
@@ -25,8 +26,8 @@
 //! decode, for routines whose checks come in another order than enums, handle, the rest.
 //!
 //! An instance with no type is an `Ex` routine, whose pointers are `void*`. Options for upstream's
-//! irregularities follow a semicolon: `no_64`, `no_v2`, `only_batched`, `long_long_strides` and
-//! `mutable_tables`.
+//! irregularities follow a semicolon: `no_64`, `no_v2`, `only_batched`, `long_long_strides`,
+//! `mutable_tables` and `constant_tables`.
 
 /// Lists the instances of the routine below it. Only the build script reads this.
 macro_rules! export {

@@ -48,6 +48,23 @@ impl Scalar {
         Self { data_type, source: Source::Value(value.into()) }
     }
 
+    pub fn of_type(self, data_type: DataType) -> Self {
+        Self { data_type, ..self }
+    }
+
+    /// Of an array of scalars that starts with this one.
+    pub fn element(self, index: i64) -> Self {
+        let bytes = index * self.data_type.bytes();
+        let source = match self.source {
+            Source::Host(pointer) if !self.is_null() => Source::Host(pointer.offset(bytes)),
+            Source::Device { address, stride } if !self.is_null() => {
+                Source::Device { address: address.offset(bytes), stride }
+            }
+            same => same,
+        };
+        Self { source, ..self }
+    }
+
     /// On the device, one value for each member of the batch, `stride` elements apart.
     pub fn per_member(self, stride: i64) -> Self {
         let Source::Device { address, .. } = self.source else { return self };

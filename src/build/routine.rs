@@ -26,6 +26,7 @@ pub struct Options {
     pub only_batched: bool,
     pub long_long_strides: bool,
     pub mutable_tables: bool,
+    pub constant_tables: bool,
 }
 
 pub struct Parameter {
@@ -80,6 +81,7 @@ fn export_line(input: ParseStream) -> syn::Result<(Vec<Instance>, Options)> {
             "no_v2" => options.no_v2 = true,
             "only_batched" => options.only_batched = true,
             "long_long_strides" => options.long_long_strides = true,
+            "constant_tables" => options.constant_tables = true,
             "mutable_tables" => options.mutable_tables = true,
             other => return Err(input.error(format!("export! has no option {other}"))),
         }

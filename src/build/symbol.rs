@@ -112,6 +112,7 @@ pub unsafe extern "C" fn {name}(handle: hipblasHandle_t,{declarations}) -> hipbl
             "Batch" if self.form == Form::Plain => Vec::new(),
             "Batch" => one("batchCount", self.int()),
             "Op" => enumeration("hipblasOperation_t"),
+            "Ops" => one(name, "*const hipblasOperation_t"),
             "Fill" => enumeration("hipblasFillMode_t"),
             "Diag" => enumeration("hipblasDiagType_t"),
             "Side" => enumeration("hipblasSideMode_t"),
@@ -151,7 +152,9 @@ pub unsafe extern "C" fn {name}(handle: hipblasHandle_t,{declarations}) -> hipbl
         // Upstream declares most tables of `void*` as plain `void*`, and only a few without `const`.
         let rust_type = match (is_table, self.routine.options.mutable_tables) {
             (true, true) if is_untyped || parameter.is("Mut") => format!("*mut {pointer}"),
-            (true, _) if !is_untyped => format!("*const {pointer}"),
+            (true, _) if !is_untyped || self.routine.options.constant_tables => {
+                format!("*const {pointer}")
+            }
             _ => pointer,
         };
         let mut words = vec![Word::new(&parameter.name, &rust_type)];

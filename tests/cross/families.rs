@@ -14,6 +14,7 @@ const FAMILIES: &[fn(&Description) -> Vec<Case>] = &[
     tool,
     crate::fft::cases,
     distributed_fft,
+    crate::gemm::cases,
     level3,
     solvers,
 ];

@@ -11,6 +11,7 @@ mod code_object;
 mod compilers;
 mod families;
 mod fft;
+mod gemm;
 
 use std::collections::BTreeSet;
 

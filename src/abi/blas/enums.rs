@@ -8,7 +8,8 @@ use super::types::*;
 use crate::abi::hip_types::hipDataType;
 use crate::abi::unchecked::Unchecked;
 use crate::blas::data_type::{ComputeType, DataType};
-use crate::blas::modes::{Diag, Fill, GemmAlgo, GemmFlags, Op, Side};
+use crate::blas::modes::{Diag, Fill, GemmAlgo, GemmFlags, Op, Ops, Side};
+use crate::blas::operands::Pointer;
 use crate::blas::{Error, Result};
 
 pub fn checked<E: CheckedBitPattern>(raw: i32) -> Result<E> {
@@ -19,14 +20,25 @@ fn next<E: CheckedBitPattern>(arguments: &mut Arguments) -> Result<E> {
     checked(arguments.word() as i32)
 }
 
+fn op(raw: i32) -> Result<Op> {
+    use hipblasOperation_t::*;
+    Ok(match checked(raw)? {
+        HIPBLAS_OP_N => Op::None,
+        HIPBLAS_OP_T => Op::Transpose,
+        HIPBLAS_OP_C => Op::ConjugateTranspose,
+    })
+}
+
 impl Role for Op {
     fn read(arguments: &mut Arguments, _: Element) -> Result<Self> {
-        use hipblasOperation_t::*;
-        Ok(match next(arguments)? {
-            HIPBLAS_OP_N => Self::None,
-            HIPBLAS_OP_T => Self::Transpose,
-            HIPBLAS_OP_C => Self::ConjugateTranspose,
-        })
+        op(arguments.word() as i32)
+    }
+}
+
+impl Role for Ops {
+    fn read(arguments: &mut Arguments, _: Element) -> Result<Self> {
+        let pointer: Pointer = arguments.read(Element::Ints)?;
+        Ok(Self { array: pointer.on_host, decode: op })
     }
 }
 

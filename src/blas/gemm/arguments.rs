@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Product;
 use super::split::Split;
+use super::triangles::{fill, side};
+use super::{Operand, Product};
 use crate::blas::prelude::*;
 
 /// `Coefficient` in `kernels/writer.hip`.
@@ -50,16 +51,6 @@ impl Destination {
     }
 }
 
-/// The sign of row - column in the stored triangle, or 0 if everything is stored.
-pub fn side(structure: Structure) -> i32 {
-    use Structure::*;
-    match structure {
-        General => 0,
-        Symmetric(Fill::Lower) | Hermitian(Fill::Lower) | Triangular(Fill::Lower, _) => 1,
-        Symmetric(Fill::Upper) | Hermitian(Fill::Upper) | Triangular(Fill::Upper, _) => -1,
-    }
-}
-
 /// `Schedule` in `kernels/schedule.hip`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -82,10 +73,7 @@ impl Schedule {
         assert!(down * across * split.count <= i64::from(u32::MAX), "the tiles are too many");
 
         // A triangular operand gives some tiles less work than others. Those must come last.
-        let triangle = |operand: super::Operand| match operand.structure {
-            Structure::Triangular(fill, _) => Some(fill.after(operand.op)),
-            _ => None,
-        };
+        let triangle = |operand: Operand| fill(operand.structure).map(|it| it.after(operand.op));
         let (band, backwards) = match (triangle(product.a), triangle(product.b)) {
             (Some(fill), _) => (Self::BAND / 4, fill == Fill::Lower),
             (None, Some(fill)) => (down, fill == Fill::Upper),

@@ -117,7 +117,7 @@ impl Arithmetic {
             _ => rounded,
         };
         let input = staged.map(|staged| preferred_input(staged, types, device));
-        let unit = matrix_unit(input[0], device).filter(|_| {
+        let unit = matrix_unit(input[0], staged[0], device).filter(|_| {
             // Only in the wide types do matrix units round as plain arithmetic does.
             types.precision != Precision::Exact || matches!(input[0], Input::Of(I8 | F32 | F64))
         });
@@ -159,7 +159,8 @@ impl Arithmetic {
         real_rate as f64 / self.parts().pow(2) as f64
     }
 
-    fn parts(self) -> i64 {
+    /// The real numbers in an element.
+    pub fn parts(self) -> i64 {
         if self.staged[0].is_complex() { 2 } else { 1 }
     }
 }
@@ -193,7 +194,7 @@ fn preferred_input(staged: DataType, types: Types, device: &Description) -> Inpu
 }
 
 /// The unit for an input, and its depth.
-fn matrix_unit(input: Input, device: &Description) -> Option<(Family, i64)> {
+fn matrix_unit(input: Input, staged: DataType, device: &Description) -> Option<(Family, i64)> {
     use Input::Of;
     let has_dot_products = || {
         let processor = device.processor();
@@ -201,6 +202,8 @@ fn matrix_unit(input: Input, device: &Description) -> Option<(Family, i64)> {
     };
     match (device.matrix_units, input) {
         (MatrixUnits::Mma | MatrixUnits::Wgmma, Of(F32)) => None,
+        // Twice the depth pays only where the values need no rearranging.
+        (MatrixUnits::Wgmma, Of(F64)) if staged == F64 => Some((Family::Mma, 2)),
         (MatrixUnits::Mma | MatrixUnits::Wgmma, _) => Some((Family::Mma, 8 / input.bytes())),
         (MatrixUnits::Mfma | MatrixUnits::MfmaFp8, Of(F32 | F64)) => Some((Family::Mfma, 1)),
         (MatrixUnits::MfmaFp8, Of(F16)) if device.processor() == "gfx950" => {

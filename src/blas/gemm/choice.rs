@@ -4,14 +4,26 @@
 use super::arithmetic::Arithmetic;
 use super::model::Model;
 use super::split::Split;
-use super::{Shape, hopper, tiled, tiny};
+use super::tiling::{Setting, Tiling};
+use super::{Shape, hopper, tiny};
 use crate::gpu::Description;
+use crate::jit::Variant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    Tiled(tiled::Tiling),
+    Tiled(Tiling),
     Tiny(tiny::Teams),
     Hopper(hopper::Tiling),
+}
+
+impl Method {
+    pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
+        match self {
+            Self::Tiled(tiling) => tiling.kernel(shape, device),
+            Self::Tiny(teams) => teams.kernel(shape, device),
+            Self::Hopper(tiling) => tiling.kernel(shape, device),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +49,8 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
             clocks: 0.0,
         });
     }
-    let tiled = tiled::Tiling::candidates(shape, arithmetic, device)
+    let tiled = Setting { shape, arithmetic, device }
+        .tilings()
         .map(|tiling| (Method::Tiled(tiling), Model::of_tiled(tiling, shape, arithmetic, device)));
     let hopper = hopper::Tiling::candidates(shape, arithmetic, device).iter().map(|&tiling| {
         (Method::Hopper(tiling), Model::of_hopper(tiling, shape, arithmetic, device))
@@ -47,4 +60,69 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
         choices.extend(model.splits(shape).map(choice));
     }
     choices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Alignment;
+    use super::super::arithmetic::{Precision, Types};
+    use super::*;
+    use crate::blas::data_type::DataType::{self, *};
+
+    const ARCHITECTURES: [&str; 8] =
+        ["gfx906", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "sm_80", "sm_90"];
+
+    fn devices() -> impl Iterator<Item = Description> {
+        ARCHITECTURES.into_iter().map(|name| Description::typical(name).unwrap())
+    }
+
+    fn shape(element: DataType, sizes: [i64; 3]) -> Shape {
+        let (stored, factor) = ([element; 2], element.widened());
+        Shape::plain(Types { stored, output: element, factor, precision: Precision::Full }, sizes)
+    }
+
+    #[test]
+    fn a_long_k_with_few_results_is_split_over_the_whole_device() {
+        for device in devices() {
+            for sizes in [[32, 32, 1_000_000], [1, 2, 8_000_000]] {
+                let splits = best(&shape(F64, sizes), &device).split.count;
+                assert!(splits >= i64::from(device.multiprocessors) / 2, "{}", device.name);
+            }
+        }
+    }
+
+    #[test]
+    fn a_sweep_of_n_needs_few_kernels() {
+        for device in devices() {
+            for (element, m, k) in [(F16, 4096, 14336), (BF16, 14336, 4096), (F32, 1024, 1024)] {
+                let mut kernels = Vec::new();
+                for n in 1..=4096 {
+                    let choice = best(&shape(element, [m, n, k]), &device);
+                    // Partial sums have a kernel of their own if the results are narrow.
+                    let kernel = (choice.method, choice.split.count > 1 && element != F32);
+                    if !kernels.contains(&kernel) {
+                        kernels.push(kernel);
+                    }
+                }
+                assert!(kernels.len() < 16, "{} needs {kernels:#?}", device.name);
+            }
+        }
+    }
+
+    #[test]
+    fn every_candidate_fits_its_device() {
+        for device in devices() {
+            for element in [F16, F32, F64, C32, C64] {
+                for (sizes, members) in [([32; 3], 4096), ([4096; 3], 1), ([16, 16, 1 << 20], 1)] {
+                    let alignment = [Alignment::Certain(16), Alignment::Likely(8)];
+                    let shape = Shape { members, alignment, ..shape(element, sizes) };
+                    for choice in candidates(&shape, &device) {
+                        let block = choice.method.kernel(&shape, &device).shape();
+                        assert!(block.shared_bytes <= device.shared_memory_per_block, "{choice:?}");
+                        assert!(block.threads <= device.max_threads_per_block, "{choice:?}");
+                    }
+                }
+            }
+        }
+    }
 }

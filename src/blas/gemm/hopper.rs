@@ -40,10 +40,11 @@ pub struct Tiling {
     pub resident: i64,
 }
 
-const TILINGS: [Tiling; 5] = [
+const TILINGS: [Tiling; 6] = [
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 1, resident: 1 },
     Tiling { m: 128, n: 128, stages: 6, outboxes: 2, cluster: 1, resident: 1 },
+    Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 1, resident: 1 },
     Tiling { m: 64, n: 64, stages: 6, outboxes: 1, cluster: 1, resident: 2 },
 ];

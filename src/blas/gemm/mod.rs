@@ -5,15 +5,18 @@
 
 pub mod arithmetic;
 pub mod choice;
+pub mod grouped;
 pub mod hopper;
 pub mod repack;
 pub mod routines;
 pub mod split;
 pub mod tiled;
+pub mod tiling;
 pub mod tiny;
 
 mod arguments;
 mod model;
+mod triangles;
 
 use arithmetic::{Precision, Types};
 use choice::{Choice, Method};
@@ -59,7 +62,8 @@ impl Default for Options {
 }
 
 /// A factor of a product. `structure` describes the matrix as it is stored, before `op`, with its
-/// diagonal starting at its first element. What it leaves out is never read.
+/// diagonal starting at its first element. What it leaves out is never read. One operand at most
+/// is symmetric or Hermitian, and that takes no `op`.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
     pub matrix: Matrix,
@@ -83,12 +87,29 @@ pub struct Shape {
     pub types: Types,
     /// Whether neighbours along k are neighbours in memory.
     pub k_major: [bool; 2],
-    /// The largest power of two of bytes, up to 16, on which every column starts. It is 0
-    /// where the members are in a table or run backwards, and only a kernel can tell.
-    pub alignment: [i64; 2],
+    pub alignment: [Alignment; 2],
+    /// The certain alignment of C and D.
     pub output_alignment: i64,
     pub has_structured_operand: bool,
     pub writes_triangle: bool,
+}
+
+impl Shape {
+    /// One product of m x n x k with general, aligned matrices, both contiguous along k.
+    pub fn plain(types: Types, [m, n, k]: [i64; 3]) -> Self {
+        Self {
+            m,
+            n,
+            k,
+            members: 1,
+            types,
+            k_major: [true; 2],
+            alignment: [Alignment::Certain(16); 2],
+            output_alignment: 16,
+            has_structured_operand: false,
+            writes_triangle: false,
+        }
+    }
 }
 
 impl Product {
@@ -99,10 +120,15 @@ impl Product {
         if !self.multiplies() {
             (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
         }
-        self.run_as(call, choice::best(&self.shape(), call.description()))
+        let second_pass = triangles::second_pass(&self).filter(Self::multiplies);
+        [self]
+            .into_iter()
+            .chain(second_pass)
+            .try_for_each(|pass| pass.run_as(call, choice::best(&pass.shape(), call.description())))
     }
 
-    /// Runs a product that is not empty by one of its [`choice::candidates`].
+    /// Runs a product by one of its [`choice::candidates`]. It must not be empty, nor have a
+    /// symmetric operand.
     pub fn run_as(self, call: &Call, choice: Choice) -> Result<()> {
         split::run(call, self, choice.split, |product| match choice.method {
             Method::Tiled(tiling) => tiling.run(call, product, choice.split),
@@ -126,8 +152,10 @@ impl Product {
                 precision: self.options.precision,
             },
             k_major: [a.op.transposes(), !b.op.transposes()],
-            alignment: [alignment(a.matrix), alignment(b.matrix)],
-            output_alignment: alignment(self.c).min(alignment(self.d())),
+            alignment: [Alignment::of(a.matrix), Alignment::of(b.matrix)],
+            output_alignment: Alignment::of(self.c)
+                .certain()
+                .min(Alignment::of(self.d()).certain()),
             has_structured_operand: [a, b].iter().any(|it| it.structure != Structure::General),
             writes_triangle: self.options.c_structure != Structure::General,
         }
@@ -150,11 +178,37 @@ impl Product {
     }
 }
 
-fn alignment(matrix: Matrix) -> i64 {
-    match matrix.data.addressing {
-        Addressing::Strided(0..) => {
-            [16, 8, 4, 2].into_iter().find(|&bytes| matrix.is_aligned_to(bytes)).unwrap_or(1)
+/// The largest power of two of bytes, up to 16, on which every column starts.
+#[derive(Clone, Copy, Debug)]
+pub enum Alignment {
+    Certain(i64),
+    /// The members are in a table, or run backwards. This holds if each starts on as many bytes.
+    Likely(i64),
+}
+
+impl Alignment {
+    fn of(matrix: Matrix) -> Self {
+        let element_bytes = matrix.data_type().bytes();
+        let common = |bytes: i64| 1 << (bytes | 16).trailing_zeros();
+        let inner = (matrix.leading_dimension | matrix.data.offset).wrapping_mul(element_bytes);
+        match matrix.data.addressing {
+            Addressing::Strided(0..) => {
+                let bytes = [16, 8, 4, 2].into_iter().find(|&bytes| matrix.is_aligned_to(bytes));
+                Self::Certain(bytes.unwrap_or(1))
+            }
+            _ => Self::Likely(common(inner)),
         }
-        _ => 0,
+    }
+
+    fn certain(self) -> i64 {
+        match self {
+            Self::Certain(bytes) => bytes,
+            Self::Likely(_) => 1,
+        }
+    }
+
+    fn likely(self) -> i64 {
+        let (Self::Certain(bytes) | Self::Likely(bytes)) = self;
+        bytes
     }
 }

@@ -2,16 +2,20 @@
 
 use super::arithmetic::{Arithmetic, Family};
 use super::split::{self, Split};
-use super::{Shape, hopper, repack, tiled};
+use super::tiling::{Setting, Tiling};
+use super::{Shape, hopper, repack};
 use crate::blas::counting::divide_up;
 use crate::gpu::{Description, Vendor};
 
-/// Bytes that a multiprocessor moves in a clock: to and from the cache, and device memory.
+/// Bytes that a multiprocessor moves in a clock, to and from each kind of memory.
+const SHARED_MEMORY_RATE: f64 = 128.0;
 const CACHE_RATE: f64 = 40.0;
 const MEMORY_RATE: f64 = 12.0;
 /// Clocks until a load arrives, and from one kernel's end to the next one's work.
 const LATENCY: f64 = 1000.0;
-const LAUNCH: f64 = 5000.0;
+const LAUNCH: f64 = 6000.0;
+/// What one more split costs the kernel that adds them, however few the results.
+const COMBINING: f64 = 12.0;
 
 pub struct Model {
     /// A tile's m, n and k.
@@ -36,7 +40,7 @@ fn overlapped(a: f64, b: f64) -> f64 {
 
 impl Model {
     pub fn of_tiled(
-        tiling: tiled::Tiling,
+        tiling: Tiling,
         shape: &Shape,
         arithmetic: Arithmetic,
         device: &Description,
@@ -45,23 +49,25 @@ impl Model {
         const BOOKKEEPING: f64 = 120.0;
         /// How much longer loads take if narrow elements come one by one.
         const UNALIGNED: f64 = 6.0;
-        let tiled::Tiling { m, n, k, waves_m, waves_n, stages, resident } = tiling;
+        let Tiling { m, n, k, waves_m, waves_n, stages, resident } = tiling;
         let waves_per_simd =
             (waves_m * waves_n) as f64 / f64::from(device.simds_per_multiprocessor());
         let computing = (m * n * k) as f64 / arithmetic.rate(device);
         let element_bytes = shape.types.stored[0].bytes();
         let by_elements = device.vendor == Vendor::Nvidia
             && element_bytes < 4
-            && shape.alignment.iter().any(|bytes| (1..16).contains(bytes));
+            && shape.alignment.iter().any(|alignment| alignment.likely() < 16);
         let bytes = ((m.min(shape.m) + n.min(shape.n)) * k * element_bytes) as f64;
         let loading = bytes / CACHE_RATE * if by_elements { UNALIGNED } else { 1.0 };
+        let fragments = Setting { shape, arithmetic, device }.fragment_bytes(tiling);
+        let besides = BOOKKEEPING * waves_per_simd + fragments as f64 / SHARED_MEMORY_RATE;
         let lone_computing = computing / waves_per_simd.min(1.0) + 2.0 * BOOKKEEPING;
         Self {
             tile: [m, n, k],
             cluster: 1,
             multiprocessors: device.multiprocessors.into(),
             resident,
-            step: overlapped(overlapped(computing, BOOKKEEPING * waves_per_simd), loading),
+            step: overlapped(overlapped(computing, besides), loading),
             lone_step: lone_computing.max(LATENCY / (stages - 1) as f64),
             preparation: 0.0,
             can_split: arithmetic.family != Family::HalfFma,
@@ -76,6 +82,7 @@ impl Model {
     ) -> Self {
         /// Of wgmma over `mma.sync`.
         const SPEED_UP: f64 = 2.0;
+        const CLUSTER_START: f64 = 3500.0;
         let hopper::Tiling { m, n, stages, cluster, resident, .. } = tiling;
         let k = hopper::tile_k(arithmetic);
         let computing = (m * n * k) as f64 / arithmetic.rate(device) / SPEED_UP;
@@ -83,6 +90,7 @@ impl Model {
         let loading = (rows * k * arithmetic.input[0].bytes()) as f64 / CACHE_RATE;
         let repacked = repack::member_bytes(shape, arithmetic) as f64 * shape.members as f64;
         let repacking = 3.0 * repacked / MEMORY_RATE / f64::from(device.multiprocessors);
+        let clustering = if cluster > 1 { CLUSTER_START } else { 0.0 };
         Self {
             tile: [m, n, k],
             cluster,
@@ -90,7 +98,7 @@ impl Model {
             resident,
             step: overlapped(computing, loading),
             lone_step: LATENCY / (stages - 1) as f64,
-            preparation: if repacked > 0.0 { 2.0 * LAUNCH + repacking } else { 0.0 },
+            preparation: clustering + if repacked > 0.0 { 2.0 * LAUNCH + repacking } else { 0.0 },
             // Repacking may cut a product up, and partial sums are laid out for the whole.
             can_split: repacked <= repack::MOST_SCRATCH_BYTES as f64,
         }
@@ -111,7 +119,7 @@ impl Model {
         let most = (split::MOST_SCRATCH_BYTES / split::partial_bytes(shape))
             .min(k / tile_k / FEWEST_STEPS * i64::from(self.can_split));
         let mut previous = 1;
-        let splits = [1, self.resident, 2 * self.resident].map(|blocks| {
+        let splits = [1, 2, self.resident, 2 * self.resident].map(|blocks| {
             let wanted = (blocks * self.multiprocessors / tiles).min(most);
             let is_new = wanted > previous;
             previous = previous.max(wanted);
@@ -130,8 +138,15 @@ impl Model {
         let rounds = (jobs / self.resident as f64).ceil();
         let waiting = rounds * (steps * self.lone_step + writing + 2.0 * LATENCY);
 
-        let partial_bytes = split::partial_bytes(shape) as f64 * split.count as f64;
-        let combining = LAUNCH + partial_bytes / MEMORY_RATE / self.multiprocessors as f64;
-        self.preparation + overlapped(busy, waiting) + if split.count > 1 { combining } else { 0.0 }
+        let from_memory = |bytes: f64| bytes / MEMORY_RATE / self.multiprocessors as f64;
+        let operand_bytes =
+            (shape.m + shape.n) as f64 * (shape.k * shape.types.stored[0].bytes()) as f64;
+        let streaming = from_memory(operand_bytes * shape.members as f64);
+        let multiplying = self.preparation + overlapped(overlapped(busy, waiting), streaming);
+        if split.count == 1 {
+            return multiplying;
+        }
+        let each_split = COMBINING + from_memory(split::partial_bytes(shape) as f64);
+        multiplying + LAUNCH + split.count as f64 * each_split
     }
 }

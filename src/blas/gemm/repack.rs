@@ -20,7 +20,7 @@ const SMALLEST_PIECE: i64 = 2048;
 
 /// wgmma transposes only 16-bit elements.
 fn is_needed(shape: &Shape, arithmetic: Arithmetic, operand: usize) -> bool {
-    shape.alignment[operand] < 16
+    shape.alignment[operand].certain() < 16
         || !arithmetic.is_verbatim(shape.types, operand)
         || (!shape.k_major[operand] && arithmetic.staged[operand].bytes() != 2)
 }

@@ -22,7 +22,7 @@ pub fn gemm(
     let (a, b) = (Operand::general(A, transA), Operand::general(B, transB));
     let options = Options { precision: by_math_mode(call, Precision::Full), ..Options::default() };
     let product = Product { m, n, k, alpha, a, b, beta, c: C, members: batch.count, options };
-    if has_work(&product)? { with_scalar_strides(call, product).run(call) } else { Ok(()) }
+    checked(call, with_scalar_strides(call, product))?.map_or(Ok(()), |product| product.run(call))
 }
 
 export!(GemmEx; mutable_tables);
@@ -50,15 +50,15 @@ pub fn gemm_ex(
     let (a, b, GemmAlgo) = (Operand::general(A, transA?), Operand::general(B, transB?), algo?);
     let (call, (factor, precision)) = (call?, computation?);
 
-    let (mut alpha, mut beta) = (alpha, beta);
-    (alpha.data_type, beta.data_type) = (factor, factor);
+    let (alpha, beta) = (alpha.of_type(factor), beta.of_type(factor));
     let options = Options { precision: by_math_mode(call, precision), ..Options::default() };
     let product = Product { m, n, k, alpha, a, b, beta, c: C, members: batch.count, options };
-    if !has_work(&product)? {
+    match checked(call, with_scalar_strides(call, product))? {
+        Some(product) => product.run(call),
+        None if product.is_empty() => Ok(()),
         // Unlike gemm, this wants a C even where it leaves it alone.
-        return if product.is_empty() { Ok(()) } else { check::present(&[C.address()]) };
+        None => check::present(&[C.address()]),
     }
-    with_scalar_strides(call, product).run(call)
 }
 
 export!(GemmExWithFlags; mutable_tables);
@@ -83,27 +83,24 @@ pub fn gemm_ex_with_flags(
     gemm_ex(call, transA, transB, m, n, k, alpha, A, B, beta, C, batch, computeType, algo)
 }
 
-/// Checks a product's arguments in upstream's order, and tells whether it changes anything.
-pub(super) fn has_work(product: &Product) -> Result<bool> {
-    let Product { m, n, k, alpha, a, b, beta, c, members, .. } = *product;
+/// Checks a product's arguments in upstream's order. Gives `None` if it changes nothing.
+pub(super) fn checked(call: &Call, product: Product) -> Result<Option<Product>> {
+    let Product { m, n, k, alpha, a, b, beta, c, members, .. } = product;
     check::sizes(&[m, n, k, members])?;
     check::leading_dimension(a.matrix, a.op.shape(m, k).0)?;
     check::leading_dimension(b.matrix, b.op.shape(k, n).0)?;
     check::leading_dimension(c, m)?;
     check::leading_dimension(product.d(), m)?;
     if product.is_empty() {
-        return Ok(false);
+        return Ok(None);
     }
-    check::that(!beta.is_null() && (k == 0 || !alpha.is_null()), "alpha or beta is null")?;
-    if product.changes_nothing() {
-        return Ok(false);
-    }
-    check::present(&[c.address(), product.d().address()])?;
-    // An alpha on the device may be zero, for all that we can see.
-    if product.multiplies() && alpha.known().is_some() {
-        check::present(&[a.matrix.address(), b.matrix.address()])?;
-    }
-    Ok(true)
+    let alpha = check::update(call, k, alpha, &[a.matrix, b.matrix], beta, c)?;
+    let Some(d) = product.options.d else {
+        return Ok(alpha.map(|alpha| Product { alpha, ..product }));
+    };
+    // Even a C that would stay as it is must reach D.
+    check::present(&[c.address(), d.address()])?;
+    Ok(Some(Product { alpha: alpha.unwrap_or(Scalar::constant(beta.data_type, 0.0)), ..product }))
 }
 
 fn with_scalar_strides(call: &Call, product: Product) -> Product {

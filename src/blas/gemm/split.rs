@@ -15,6 +15,7 @@ static COMBINE: Program = program!(
     ["../operands.hip", "kernels/memory.hip", "kernels/writer.hip", "kernels/combine.hip"]
 );
 const THREADS: i64 = 256;
+const PACK_BYTES: i64 = 16;
 /// A thread of the second kernel adds about this many partial sums, all in flight together.
 const SUMS_PER_THREAD: i64 = 8;
 const MOST_TEAMS: i64 = 32;
@@ -45,14 +46,18 @@ pub fn partial_bytes(shape: &Shape) -> i64 {
     column_bytes.saturating_mul(shape.n).saturating_mul(shape.members)
 }
 
-/// Whole packs of the narrowest sums.
+/// The sums in a pack.
+fn width(types: Types) -> i64 {
+    PACK_BYTES / types.total().bytes()
+}
+
 fn partial_rows(shape: &Shape) -> i64 {
-    divide_up(shape.m, 4) * 4
+    divide_up(shape.m, width(shape.types)) * width(shape.types)
 }
 
 pub fn kernel(types: Types) -> Variant {
-    let shared_bytes = THREADS * types.total().bytes();
-    types.declare(COMBINE.variant(THREADS as u32).shared_bytes(shared_bytes as u32))
+    let variant = COMBINE.variant(THREADS as u32).shared_bytes((THREADS * PACK_BYTES) as u32);
+    types.declare(variant).int("WIDTH", width(types))
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -60,9 +65,10 @@ pub fn kernel(types: Types) -> Variant {
 struct Arguments {
     partials: MatrixArgument,
     to: Destination,
-    splits: i64,
-    members: i64,
-    teams: i64,
+    splits: u32,
+    members: u32,
+    teams: u32,
+    packs_down: u32,
 }
 
 /// Computes `product` through `multiply`, which must split k as `split` says.
@@ -87,12 +93,14 @@ pub fn run(
     multiply(&Product { beta, c: partials, options, ..product })?;
 
     let teams = 1 << divide_up(split.count, SUMS_PER_THREAD).min(MOST_TEAMS).ilog2();
-    let blocks = divide_up(product.m * product.n * product.members, THREADS / teams);
+    let packs_down = rows / width(types);
+    let blocks = divide_up(packs_down * product.n * product.members, THREADS / teams);
     call.launch(&kernel(types), blocks, |_| Arguments {
         partials: partials.argument(),
         to: Destination::of(&Product { alpha: Scalar::constant(types.factor, 1.0), ..product }),
-        splits: split.count,
-        members: product.members,
-        teams,
+        splits: split.count as u32,
+        members: product.members as u32,
+        teams: teams as u32,
+        packs_down: packs_down as u32,
     })
 }

@@ -47,7 +47,9 @@ impl Tile {
             if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
         let (stored, pack) = (shape.types.stored[operand].bytes(), pack(shape));
         let fits = |&width: &i64| {
-            width <= pack && length % width == 0 && width * stored <= shape.alignment[operand]
+            width <= pack
+                && length % width == 0
+                && width * stored <= shape.alignment[operand].certain()
         };
         let width = [4, 2].into_iter().find(fits).unwrap_or(1);
         // Threads that read the same k of different lines then meet different banks.
@@ -69,7 +71,7 @@ fn member_size(shape: &Shape) -> i64 {
 impl Teams {
     /// `None` for products that are not this kernel's.
     pub fn of(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Option<Self> {
-        const THREADS: i64 = 256;
+        const THREADS: i64 = 128;
         let is_tiny =
             [shape.m, shape.n, shape.k].iter().all(|side| (1..=LONGEST_SIDE).contains(side));
         let is_plain = !shape.has_structured_operand && !shape.writes_triangle;
@@ -83,8 +85,8 @@ impl Teams {
         // The longer k is, the more a thread must reuse what it reads from shared memory.
         let (most_m, most_n) = match shape.k.min(shape.m.max(shape.n)) {
             ..=8 => (1, 4),
-            9..=16 => (2, 3),
-            _ => (3, 4),
+            9..=24 => (3, 3),
+            _ => (4, 4),
         };
         let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
         let mut teams =

@@ -16,7 +16,6 @@ const TYPES: [[Element; 3]; 10] = [
     [C, C, C],
     [Z, Z, Z],
 ];
-const FNUZ_PAIRS: [[Element; 2]; 4] = [[F8, F8], [Bf8, Bf8], [F8, Bf8], [Bf8, F8]];
 
 #[test]
 fn every_form_takes_every_combination_of_types() {

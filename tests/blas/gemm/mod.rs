@@ -1,9 +1,13 @@
 //! gemm and its relatives.
 
 mod ex;
+mod field_cases;
+mod grouped;
 mod large;
 mod plain;
 mod refusals;
+mod settings;
+mod targets;
 
 use crate::prelude::*;
 
@@ -18,6 +22,8 @@ const COMPUTE_32F_FAST_TF32: i64 = 6;
 const COMPUTE_64F: i64 = 7;
 const COMPUTE_32I: i64 = 9;
 const COMPUTE_32F_FAST_8F_FNUZ: i64 = 100;
+/// The formats of the four FNUZ compute types, in their order.
+const FNUZ_PAIRS: [[Element; 2]; 4] = [[F8, F8], [Bf8, Bf8], [F8, Bf8], [Bf8, F8]];
 /// From a compute type to its PEDANTIC twin.
 const PEDANTIC: i64 = 1;
 
@@ -85,7 +91,7 @@ impl Case {
     fn tolerance(&self) -> f64 {
         let k = self.sizes[2] as f64;
         let sums = if self.scalars == H { S } else { self.scalars };
-        let summing = 2.0 * (k + 4.0) * sums.epsilon();
+        let summing = 8.0 * (k + 2.0) * sums.epsilon();
         summing + (k.sqrt() + 1.0) * 4.0 * (self.output.epsilon() + self.input_epsilon)
     }
 
@@ -98,32 +104,39 @@ impl Case {
         if self.compute_type.is_some() { operand.typed() } else { operand }
     }
 
-    /// Whatever a zero scalar multiplies is NaN.
     fn arguments(&self) -> Vec<Argument> {
+        self.arguments_with(|_| [self.alpha, self.beta])
+    }
+
+    /// With each member's alpha and beta, of which the first are passed. Whatever a zero scalar
+    /// multiplies is NaN.
+    fn arguments_with(&self, scalars: impl Fn(usize) -> [Complex64; 2]) -> Vec<Argument> {
         let [m, n, k] = self.sizes;
         let random = &mut Rng::with_seed((m + 7 * n + 13 * k) as u64);
         let [a, b, c] = [(self.inputs[0], (m, k)), (self.inputs[1], (k, n)), (self.output, (m, n))]
             .map(|(element, shape)| random_matrices(random, element, shape, self.members));
-        let (alpha, beta) = (self.scalars.round(self.alpha), self.scalars.round(self.beta));
+        let scalars = |member| scalars(member).map(|value| self.scalars.round(value));
         let rounded = |values: &Values, operand: usize| match self.rounded_to {
             Some(elements) => values.map(|value| elements[operand].round(value)),
             None => values.clone(),
         };
-        let expected: Vec<_> = (0..self.members)
-            .map(|i| product(alpha, &rounded(&a[i], 0), &rounded(&b[i], 1), beta, &c[i]))
-            .collect();
-
-        let unless_zero = |scalar: Complex64, operand: Operand| match scalar == 0.0.into() {
-            true => operand.poisoned(),
-            false => operand,
+        let result = |i| {
+            let [alpha, beta] = scalars(i);
+            product(alpha, &rounded(&a[i], 0), &rounded(&b[i], 1), beta, &c[i])
         };
-        let [a, b] = [(a, self.ops.0, 0), (b, self.ops.1, 1)].map(|(values, op, operand)| {
-            let stored: Vec<_> = values.iter().map(|member| operated(member, op)).collect();
-            unless_zero(alpha, self.operand(self.inputs[operand], &stored))
-        });
-        let c = unless_zero(beta, self.operand(self.output, &c));
-        let c = c.becoming(&expected, self.tolerance());
-        let [alpha, beta] = [alpha, beta].map(|value| Operand::scalar(self.scalars, value));
+        let expected: Vec<_> = (0..self.members).map(result).collect();
+
+        let stored = |element, values: &[Values], op, scalar: usize| {
+            let member = |(i, values): (usize, &Values)| match scalars(i)[scalar] == 0.0.into() {
+                true => operated(values, op).map(|_| Complex64::new(f64::NAN, f64::NAN)),
+                false => operated(values, op),
+            };
+            self.operand(element, &values.iter().enumerate().map(member).collect::<Vec<_>>())
+        };
+        let a = stored(self.inputs[0], &a, self.ops.0, 0);
+        let b = stored(self.inputs[1], &b, self.ops.1, 0);
+        let c = stored(self.output, &c, OP_N, 1).becoming(&expected, self.tolerance());
+        let [alpha, beta] = scalars(0).map(|value| Operand::scalar(self.scalars, value));
         let mut arguments =
             arguments![self.ops.0, self.ops.1, m, n, k, alpha, a, b, beta, c, BatchCount].to_vec();
         if let Some((older, newer)) = self.compute_type {

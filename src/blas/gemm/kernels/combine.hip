@@ -1,35 +1,42 @@
 // Adds the partial sums of a product whose k was split, and writes the result. A block takes a few
-// results, and `teams` threads share the splits of each. The order of the sum is fixed.
+// packs of results, and `teams` threads share the splits of each. The order of the sum is fixed.
 
 struct Arguments {
-    Matrix<Total> partials;
+    Matrix<Total> partials;  // with columns of whole packs
     Destination to;
-    i64 splits, members;
-    i64 teams;
+    u32 splits, members, teams, packs_down;
 };
+
+using Sums = Pack<Total, WIDTH>;
+
+DEVICE void add(Sums& sums, const Sums& more) {
+    UNROLL for (int i = 0; i < WIDTH; i++) sums[i] = sums[i] + more[i];
+}
 
 KERNEL(gemm_combine, Arguments, arguments) {
     const Destination& to = arguments.to;
-    const u32 teams = arguments.teams, results = THREADS / teams;
-    const u32 team = thread_index() / results;
+    const u32 teams = arguments.teams, packs = THREADS / teams, team = thread_index() / packs;
     // Scratch is bounded, so 32 bits can count the results.
-    const u32 index = block_index() * results + thread_index() % results;
-    const u32 m = to.m, n = to.n, row = index % m, column = index / m % n, member = index / m / n;
-    const bool wanted = member < arguments.members && (i64(row) - column) * to.side >= 0;
+    const u32 index = block_index() * packs + thread_index() % packs, n = to.n;
+    const u32 row = index % arguments.packs_down * WIDTH, columns = index / arguments.packs_down;
+    const u32 column = columns % n, member = columns / n;
+    const bool wanted = member < arguments.members;
 
-    Total sum = {};
+    // What lies outside the matrix or its triangle was never written, and is dropped in the end.
+    Sums sums = {};
     if (wanted) {
-        const i64 leading = arguments.partials.leading_dimension;
-        const Total* partials = arguments.partials.of(member).first + row + column * leading;
-        _Pragma("unroll 8") for (int split = team; split < arguments.splits; split += teams)
-            sum = sum + partials[split * leading * n];
+        const auto partials = arguments.partials.of(member);
+        _Pragma("unroll 8") for (u32 split = team; split < arguments.splits; split += teams)
+            add(sums, load_pack<WIDTH>(&partials(row, split * n + column)));
     }
-    Total* shares = shared_memory<Total>() + thread_index();
-    *shares = sum;
-    block_barrier();
-    if (!wanted || team != 0) return;
-
-    for (u32 other = 1; other < teams; other++) sum = sum + shares[other * results];
-    const Writer<1> writer(to, member);
-    writer.write(row, column, {{sum}}, writer.read(row, column));
+    if (teams > 1) {
+        Sums* shares = shared_memory<Sums>() + thread_index();
+        *shares = sums;
+        block_barrier();
+        if (team != 0) return;
+        for (u32 other = 1; other < teams; other++) add(sums, shares[other * packs]);
+    }
+    if (!wanted) return;
+    const Writer<WIDTH> writer(to, member, row, column);
+    writer.write({Place{}}, {sums});
 }

@@ -132,39 +132,36 @@ struct Outlet {
         return reinterpret_cast<Output*>(outbox + column * LINE_BYTES + byte);
     }
 
-    DEVICE void write(const Sums& sums, const Job<u32>& job) {
-        const Destination& to = arguments.to;
-        const Writer<WIDTH> writer(to, job.member);
-        const i64 column = job.column + warp * WARP_COLUMNS;
-        const int rows = smaller<i64>(to.m - job.row, TILE_M);
-        const int columns = smaller<i64>(to.n - column, WARP_COLUMNS);
-        if (columns <= 0) return;
-        const Output* c = writer.c + job.row + column * to.c.leading_dimension;
+    DEVICE u32 first_column(const Job<u32>& job) const { return job.column + warp * WARP_COLUMNS; }
+    DEVICE Writer<WIDTH> window(const Job<u32>& job) const {
+        return {arguments.to, job.member, job.row, first_column(job), job.split};
+    }
 
+    DEVICE void write(const Sums& sums, const Job<u32>& job) {
+        const Writer<WIDTH> writer = window(job);
         UNROLL for (int top = 0; top < TILE_M; top += OUTBOX_ROWS) {
-            if (top >= rows) break;
+            if (top >= writer.rows || writer.columns <= 0) break;
             Results results;
             UNROLL for (int i = 0; i < OUTBOX_SUMS; i++) results[i] = writer.alpha * sums[top / 2 + i];
-            if (!is_zero(writer.beta)) add_old(results, writer.beta, c + top, rows - top, columns);
+            if (!is_zero(writer.beta)) add_old(results, writer, top);
             u8* outbox = fill_outbox(results);
             if constexpr (BULK_STORE) {
-                const int slice = job.member * arguments.schedule.splits + job.split;
+                const int matrix = job.member * arguments.schedule.splits + job.split;
                 if (is_elected())
-                    store_box(arguments.d, job.row + top, column, slice, shared_address(outbox));
+                    store_box(arguments.d, job.row + top, first_column(job), matrix, outbox);
             } else {
-                Output* corner = writer.d + job.row + top + (job.split * to.n + column) * to.d.leading_dimension;
-                copy_out(outbox, corner, smaller(rows - top, OUTBOX_ROWS), columns);
+                copy_out(outbox, writer, top);
             }
         }
     }
 
-    DEVICE void add_old(Results& results, Total beta, const Output* c, int rows, int columns) const {
+    static DEVICE void add_old(Results& results, const Writer<WIDTH>& writer, int top) {
         UNROLL for (int i = 0; i < OUTBOX_SUMS; i += WIDTH) {
-            Pack<Output, WIDTH> old = {};
-            if (row_of(i) < rows && column_of(i) < columns)
-                old = load_pack<WIDTH>(c + column_of(i) * arguments.to.c.leading_dimension + row_of(i));
+            const Place at = {top + row_of(i), column_of(i)};
+            const bool present = at.row < writer.rows && at.column < writer.columns;
+            const auto old = present ? load_pack<WIDTH>(writer.in_c(at)) : Pack<Output, WIDTH>{};
             UNROLL for (int e = 0; e < WIDTH; e++)
-                results[i + e] = fused(beta, convert<Total>(old[e]), results[i + e]);
+                results[i + e] = fused(writer.beta, convert<Total>(old[e]), results[i + e]);
         }
     }
 
@@ -182,11 +179,11 @@ struct Outlet {
         return outbox;
     }
 
-    DEVICE void copy_out(u8* outbox, Output* corner, int rows, int columns) const {
-        _Pragma("unroll 4") for (int column = 0; column < columns; column++)
-            UNROLL for (int top = 0; top < OUTBOX_ROWS; top += WAVE_SIZE) {
-                const int row = top + lane_index();
-                if (row < rows) corner[row + column * arguments.to.d.leading_dimension] = *place(outbox, row, column);
+    static DEVICE void copy_out(u8* outbox, const Writer<WIDTH>& writer, int top) {
+        _Pragma("unroll 4") for (int column = 0; column < smaller(writer.columns, WARP_COLUMNS); column++)
+            UNROLL for (int first = 0; first < OUTBOX_ROWS; first += WAVE_SIZE) {
+                const int row = first + lane_index();
+                if (top + row < writer.rows) *writer.in_d({top + row, column}) = *place(outbox, row, column);
             }
     }
 };
@@ -195,6 +192,7 @@ DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
     Ring ring;
     Outlet outlet = {arguments, warp};
     for_each_job(arguments, [&](const Job<u32>& job, int steps) {
+        outlet.window(job).prefetch(TILE_M, WARP_COLUMNS);
         Sums sums = {};
         sum_along_k(sums, ring, steps, warp);
         outlet.write(sums, job);
@@ -203,6 +201,11 @@ DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
 }
 
 KERNEL(gemm_hopper, Arguments, arguments) {
+    if (thread_index() == THREADS - 1) {
+        prefetch(arguments.a);
+        prefetch(arguments.b);
+        if constexpr (BULK_STORE) prefetch(arguments.d);
+    }
     if (thread_index() < STAGES) {
         const Ring ring = {u32(thread_index())};
         ring.filled().set_up(1);

@@ -15,9 +15,12 @@ DEVICE bool is_elected() {
     return elected;
 }
 
+// It publishes no ordinary writes, which would take a fence over the whole device.
 DEVICE void cluster_barrier() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
+
+DEVICE void prefetch(const TensorMap& map) { asm volatile("prefetch.tensormap [%0];" :: "l"(&map)); }
 
 // Makes this thread's writes to shared memory visible to the copy engine.
 DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
@@ -66,10 +69,10 @@ DEVICE void load_box(u32 to, const TensorMap& map, int x, int y, int z, Barrier 
 }
 
 // Starts to copy a box out. What lies outside is dropped.
-DEVICE void store_box(const TensorMap& map, int x, int y, int z, u32 from) {
+DEVICE void store_box(const TensorMap& map, int x, int y, int z, const void* from) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
                  "cp.async.bulk.commit_group;"
-                 :: "l"(&map), "r"(x), "r"(y), "r"(z), "r"(from) : "memory");
+                 :: "l"(&map), "r"(x), "r"(y), "r"(z), "r"(shared_address(from)) : "memory");
 }
 
 // Waits until all of this thread's stores but the last PENDING have read their boxes.

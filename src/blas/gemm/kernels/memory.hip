@@ -29,6 +29,10 @@ template <class P> DEVICE void store_wide(void* to, const P& pack) {
     }
 }
 
+DEVICE void prefetch_line(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" :: "l"(address));
+}
+
 // If `wanted`, starts to fill BYTES of shared memory: from `from` if `present`, or else with zeros.
 template <int BYTES> DEVICE void start_copy(void* to, const void* from, bool present, bool wanted) {
 #define START_COPY(caching)                                                                      \
@@ -69,6 +73,8 @@ template <class P> DEVICE P load_wide(const void* from) {
 template <class P> DEVICE void store_wide(void* to, const P& pack) {
     static_cast<Unaligned<P>*>(to)->words = bit_cast<decltype(Unaligned<P>::words)>(pack);
 }
+
+DEVICE void prefetch_line(const void*) {}
 
 // Only NVIDIA's kernels are ASYNCHRONOUS.
 template <int BYTES> DEVICE void start_copy(void*, const void*, bool, bool);

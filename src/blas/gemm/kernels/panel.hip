@@ -2,183 +2,185 @@
 // matrices. A tile keeps the operand's own orientation: it is made of lines, which run along k if
 // the operand is K_MAJOR and across it otherwise, and lines are made of 16-byte chunks.
 
-enum Form : i32 { GENERAL, SYMMETRIC, HERMITIAN, TRIANGULAR, UNIT_TRIANGULAR };
+// Mirrors `Diagonal` in triangles.rs.
+enum Diagonal : i32 { AS_STORED, REAL_PARTS, ONES, ZEROS };
 
 // Mirrors `Input` in tiled.rs.
 template <class Stored> struct Input {
     Matrix<Stored> matrix;
-    Form form;
-    i32 side;  // 1 if the elements with row >= k are stored, -1 if those with row <= k, 0 if all
+    i32 side;  // 1 if it is zero where row < k, -1 if where row > k, 0 if it is no triangle
+    Diagonal diagonal;
 
     // Narrows the range of k to where the given rows can be other than zero.
     DEVICE void skip_zeros(i64 first_row, int rows, i64& first_k, i64& end_k) const {
-        if (form < TRIANGULAR) return;
         if (side > 0) end_k = smaller(end_k, first_row + rows);
-        else first_k = larger(first_k, first_row / TILE_K * TILE_K);
+        if (side < 0) first_k = larger(first_k, first_row / TILE_K * TILE_K);
     }
 };
 
-template <class Element, int ROW_COUNT, bool ALONG_K> struct TileLayout {
+// The stages of an operand's tiles follow each other in shared memory, from byte START on.
+template <class Element, int ROW_COUNT, bool ALONG_K, int START> struct TileLayout {
     using Staged = Element;
     static constexpr bool K_MAJOR = ALONG_K;
-    static constexpr int ROWS = ROW_COUNT, SIZE = ROWS * TILE_K;
+    static constexpr int ROWS = ROW_COUNT, SIZE = ROWS * TILE_K, BYTES = SIZE * sizeof(Staged);
     static constexpr int LENGTH = K_MAJOR ? TILE_K : ROWS, LINES = SIZE / LENGTH;
     static constexpr int CHUNK = 16 / sizeof(Staged), CHUNKS = LENGTH / CHUNK;
-    // The neighbouring values of k that a lane reads together.
-    static constexpr int RUN = larger(CHUNK, UNIT_DEPTH);
 
-    // A line's chunks are permuted, so that lanes that read together meet different banks. Those
-    // are eight lines of one chunk, or two lines of four, along k; and four runs of two, across it.
+    // A line's chunks are permuted, so that lanes that read together meet different banks. Along k
+    // those cover 8, 4 or 2 lines, with 1, 2 or 4 chunks of each; across k, 2 chunks of 4 runs.
     static DEVICE u32 offset(u32 line, u32 place) {
-        const u32 permutation = K_MAJOR ? line % 2 * 4 + line / 2 % 4 : line / RUN % 4 * 2;
-        return line * LENGTH + (place ^ permutation % CHUNKS * CHUNK);
+        const u32 reversed = (line & 1) << 2 | (line & 2) | (line & 4) >> 2;
+        const u32 permutation = K_MAJOR ? reversed : line / RUN % 4 * 2;
+        return (line * LENGTH + (place ^ permutation % CHUNKS * CHUNK)) * sizeof(Staged);
     }
-    static DEVICE u32 offset_of(u32 row, u32 k) { return K_MAJOR ? offset(row, k) : offset(k, row); }
+    static DEVICE u32 offset_of(u32 row, u32 k) {
+        return K_MAJOR ? offset(row, k) : offset(k, row);
+    }
+
+    // The element whose line and place are the sums of two parts with no bit in common, given the
+    // parts' offsets. A thread's `own` part takes one register, and `fixed` is mostly an immediate.
+    static DEVICE Staged* at(int stage, u32 own, u32 fixed = 0) {
+        constexpr u32 PERMUTED = (smaller(CHUNKS, 8) - 1) * 16;
+        const u32 moving = (stage * BYTES + own) ^ (fixed & PERMUTED);
+        return reinterpret_cast<Staged*>(shared_memory<u8>(START + (fixed & ~PERMUTED)) + moving);
+    }
 };
 
-// One block's rows of an operand, tile after tile. `aim` names the next tile, `fetch` starts it on
-// its way, and `land` completes it after the block has multiplied another. In between, it is in
-// registers or, if ASYNCHRONOUS, in flight. A tile that cannot move in chunks is copied by `aim`,
-// which leaves `fetch` free of branches, for the compiler to mix with the arithmetic.
+// One block's rows of an operand, tile after tile. `fetch` starts a tile on its way, in pieces of
+// a chunk or of one element. If ASYNCHRONOUS it arrives by itself; otherwise it waits in registers
+// for `land`. `fetch` has no branches, so that the compiler can mix it with the arithmetic. What
+// is irregular is left to `aim`, which need only be called where a tile differs from the last.
 template <class Stored, class Rounded, class Layout> struct Panel {
     using Staged = typename Layout::Staged;
     static constexpr bool K_MAJOR = Layout::K_MAJOR;
-    static constexpr int ROWS = Layout::ROWS, CHUNK = Layout::CHUNK;
-    static constexpr int LINES_AT_ONCE = THREADS / Layout::CHUNKS;
+    static constexpr int ROWS = Layout::ROWS, LENGTH = Layout::LENGTH;
+    static constexpr int PIECE = BY_ELEMENTS ? 1 : Layout::CHUNK, PIECES = LENGTH / PIECE;
+    static constexpr int LINES_AT_ONCE = THREADS / PIECES;
     static constexpr int PASSES = divide_up(Layout::LINES, LINES_AT_ONCE);
-    using Chunk = Pack<Stored, CHUNK>;
+    using Piece = Pack<Stored, PIECE>;
 
     const Input<Stored>& input;
     const Stored* const matrix;
     const i64 first_row;
     const int rows;
-    const bool has_chunks;
-    const Stored* next_chunk;
-    bool by_chunks;
-    int lines_left;  // from this thread's first on
-    Chunk held[PASSES];
+    const Stored* next_piece;
+    bool by_pieces = false;
+    int lines_left = 0;  // from this thread's first on
+    Piece held[PASSES];
 
     DEVICE Panel(const Input<Stored>& input, i64 member, i64 first_row, i64 all_rows, i64 first_k)
         : input(input), matrix(input.matrix.of(member).first), first_row(first_row),
           rows(smaller<i64>(all_rows - first_row, ROWS)),
-          has_chunks(allows_wide<Chunk>(matrix, leading()) && (K_MAJOR || rows % CHUNK == 0)),
-          next_chunk(address(first_row, first_k) + line(0) * leading() + place()) {}
+          next_piece(corner(first_k) + line(0) * leading() + place()) {}
 
-    DEVICE void aim(Staged* tile, i64 first_k, int depth) {
-        // How far the tile's corners lie inside the stored triangle.
-        const i64 top_right = (first_row - first_k - (TILE_K - 1)) * input.side;
-        const i64 bottom_left = (first_row + (ROWS - 1) - first_k) * input.side;
-        const bool stored = !STRUCTURED || input.side == 0 || smaller(top_right, bottom_left) > 0;
-        const bool mirrored = STRUCTURED && larger(top_right, bottom_left) < 0;
-
-        by_chunks = depth > 0 && has_chunks && stored && (!K_MAJOR || depth % CHUNK == 0);
+    // Prepares for the tile at first_k, or copies it if it cannot move in pieces. Gives the number
+    // of whole tiles from this one on that need no other preparation.
+    DEVICE int aim(int stage, i64 first_k, i64 end_k) {
+        const int depth = larger<i64>(0, smaller<i64>(end_k - first_k, TILE_K));
         const int lines = K_MAJOR ? rows : depth, length = K_MAJOR ? depth : rows;
-        lines_left = by_chunks && place() < length ? lines - line(0) : 0;
-        if (by_chunks || depth == 0) return;
-        if (mirrored) copy_elements<!K_MAJOR>(tile, first_k, depth);
-        else copy_elements<K_MAJOR>(tile, first_k, depth);
+        // Where the tiles end that lie wholly inside the operand and its triangle.
+        i64 dense_end = end_k;
+        if (TRIANGULAR && input.side > 0) dense_end = smaller(end_k, first_row);
+        if (TRIANGULAR && input.side < 0 && first_k < first_row + rows) dense_end = first_k;
+
+        by_pieces = depth > 0 && first_k + depth <= dense_end && length % PIECE == 0 &&
+                    allows_wide<Piece>(matrix, leading());
+        lines_left = by_pieces && place() < length ? lines - line(0) : 0;
+        if (!by_pieces && depth > 0) copy_elements(stage, first_k, lines, length);
+        return by_pieces ? u64(dense_end - first_k) / TILE_K : 0;
     }
 
-    DEVICE void fetch(Staged* tile) {
-        const Stored* from = next_chunk;
+    DEVICE void fetch(int stage) {
+        const Stored* from = next_piece;
         UNROLL for (int pass = 0; pass < PASSES; pass++, from += LINES_AT_ONCE * leading()) {
             const bool present = pass * LINES_AT_ONCE < lines_left;
+            const bool wanted = by_pieces && has_line(pass);
             if constexpr (ASYNCHRONOUS)
-                start_copy<16>(chunk_in(tile, pass), from, present, by_chunks && has_line(pass));
-            else held[pass] = present ? load_wide<Chunk>(from) : Chunk{};
+                start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
+            else held[pass] = present ? load_wide<Piece>(from) : Piece{};
         }
-        next_chunk += K_MAJOR ? TILE_K : TILE_K * leading();
+        next_piece += K_MAJOR ? TILE_K : TILE_K * leading();
     }
 
-    DEVICE void land(Staged* tile) {
-        if (!by_chunks) return;
+    DEVICE void land(int stage) {
+        if (!by_pieces) return;
         UNROLL for (int pass = 0; pass < PASSES; pass++) {
-            Pack<Staged, CHUNK> chunk;
-            if constexpr (is_same<Stored, Staged> && is_same<Rounded, Staged>) chunk = held[pass];
-            else UNROLL for (int i = 0; i < CHUNK; i++) chunk[i] = staged(held[pass][i]);
-            if (has_line(pass)) store_pack(chunk_in(tile, pass), chunk);
+            Pack<Staged, PIECE> piece;
+            if constexpr (is_same<Stored, Staged> && is_same<Rounded, Staged>) piece = held[pass];
+            else UNROLL for (int i = 0; i < PIECE; i++) piece[i] = staged(held[pass][i]);
+            if (has_line(pass)) store_pack(piece_in(stage, pass), piece);
         }
     }
 
   private:
     DEVICE i64 leading() const { return input.matrix.leading_dimension; }
-    DEVICE const Stored* address(i64 row, i64 k) const {
-        return matrix + (K_MAJOR ? row * leading() + k : k * leading() + row);
+    DEVICE const Stored* corner(i64 first_k) const {
+        return matrix + (K_MAJOR ? first_row * leading() + first_k : first_k * leading() + first_row);
     }
     static DEVICE Staged staged(Stored x) { return convert<Staged>(convert<Rounded>(x)); }
 
-    // Where this thread's chunks lie.
-    static DEVICE int place() { return u32(thread_index()) % Layout::CHUNKS * CHUNK; }
-    static DEVICE int line(int pass) {
-        return u32(thread_index()) / Layout::CHUNKS + pass * LINES_AT_ONCE;
-    }
+    // Where this thread's pieces lie.
+    static DEVICE int place() { return u32(thread_index()) % PIECES * PIECE; }
+    static DEVICE int line(int pass) { return u32(thread_index()) / PIECES + pass * LINES_AT_ONCE; }
     static DEVICE bool has_line(int pass) {
         return Layout::LINES % LINES_AT_ONCE == 0 || line(pass) < Layout::LINES;
     }
-    static DEVICE Staged* chunk_in(Staged* tile, int pass) {
-        return tile + Layout::offset(line(pass), place());
+    static DEVICE Staged* piece_in(int stage, int pass) {
+        const u32 own = Layout::offset(line(0), place());
+        return Layout::at(stage, own, Layout::offset(pass * LINES_AT_ONCE, 0));
     }
 
-    // Where an element comes from, and what becomes of it.
-    struct Source {
-        const Stored* address;
-        bool present, mirrored, diagonal;
+    // Where an element comes from and goes to, and whether it is one that is not taken as stored.
+    struct Move {
+        const Stored* from;
+        Staged* to;
+        bool present, special;
     };
 
-    DEVICE Source locate(int row, int k, i64 first_k, int depth) const {
-        const i64 matrix_row = first_row + row, matrix_k = first_k + k;
-        Source source = {address(matrix_row, matrix_k), row < rows && k < depth, false, false};
-        if (!STRUCTURED || input.side == 0) return source;
-        source.diagonal = source.present && matrix_row == matrix_k;
-        source.mirrored = (matrix_row - matrix_k) * input.side < 0;
-        if (source.mirrored) source.address = address(matrix_k, matrix_row);
-        if (source.mirrored && input.form >= TRIANGULAR) source.present = false;
-        if (source.diagonal && input.form == UNIT_TRIANGULAR) source.present = false;
-        return source;
-    }
-
-    DEVICE Staged value_of(const Source& source, Stored loaded) const {
-        if constexpr (STRUCTURED) {
-            if (input.form == UNIT_TRIANGULAR && source.diagonal) return convert<Staged>(1.0f);
-            if (input.form == HERMITIAN && source.diagonal) return staged(real_part(loaded));
-            if (input.form == HERMITIAN && source.mirrored) return staged(conjugate(loaded));
+    DEVICE Move locate(u32 index, int stage, i64 first_k, int lines, int length) const {
+        const int line = index / LENGTH, place = index % LENGTH;
+        Move move = {corner(first_k) + line * leading() + place,
+                     Layout::at(stage, Layout::offset(line, place)),
+                     line < lines && place < length, false};
+        if constexpr (TRIANGULAR) {
+            const i64 below_diagonal = first_row - first_k + (K_MAJOR ? line - place : place - line);
+            move.special = move.present && below_diagonal == 0 && input.diagonal != AS_STORED;
+            if (below_diagonal * input.side < 0 || (move.special && input.diagonal != REAL_PARTS))
+                move.present = false;
         }
-        return staged(loaded);
+        return move;
     }
 
-    // The way for any tile, one element at a time. Lanes lie along whichever side is contiguous.
-    template <bool ALONG_K> DEVICE void copy_elements(Staged* tile, i64 first_k, int depth) const {
-        constexpr int LENGTH = ALONG_K ? TILE_K : ROWS, LINES = Layout::SIZE / LENGTH;
-        constexpr int AT_ONCE = THREADS / LENGTH;
-        constexpr int IN_FLIGHT = smaller(LINES / AT_ONCE, ASYNCHRONOUS ? 4 : 8);
-        static_assert(THREADS % LENGTH == 0 && LINES % AT_ONCE == 0);
-        constexpr bool CAN_COPY = ASYNCHRONOUS && sizeof(Stored) >= 4 && sizeof(Stored) <= 8;
-        const int place = u32(thread_index()) % LENGTH;
+    DEVICE static Stored load(const Move& move) { return move.present ? *move.from : Stored{}; }
+
+    DEVICE void store(const Move& move, Stored loaded) const {
+        if constexpr (TRIANGULAR)
+            if (move.special) loaded = input.diagonal == ONES ? convert<Stored>(1) : real_part(loaded);
+        *move.to = staged(loaded);
+    }
+
+    DEVICE void copy_elements(int stage, i64 first_k, int lines, int length) const {
+        using Part = RealOf<Stored>;
+        constexpr bool CAN_COPY = ASYNCHRONOUS && sizeof(Part) >= 4;
+        constexpr int IN_FLIGHT = CAN_COPY ? 1 : smaller(divide_up(Layout::SIZE, THREADS), 4);
 
         _Pragma("unroll 1")
-        for (int first = u32(thread_index()) / LENGTH; first < LINES; first += IN_FLIGHT * AT_ONCE) {
-            Source sources[IN_FLIGHT];
-            Staged* targets[IN_FLIGHT];
-            bool verbatim = !STRUCTURED || input.form != HERMITIAN;
-            UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
-                const int line = first + i * AT_ONCE;
-                const int row = ALONG_K ? line : place, k = ALONG_K ? place : line;
-                sources[i] = locate(row, k, first_k, depth);
-                targets[i] = tile + Layout::offset_of(row, k);
-                if (sources[i].diagonal && input.form == UNIT_TRIANGULAR) verbatim = false;
-            }
-            if constexpr (CAN_COPY) {
-                if (verbatim && allows_wide<Pack<Stored, 1>>(matrix, 0)) {
-                    UNROLL for (int i = 0; i < IN_FLIGHT; i++)
-                        start_copy<sizeof(Stored)>(targets[i], sources[i].address,
-                                                   sources[i].present, true);
-                    continue;
-                }
-            }
-            Stored loaded[IN_FLIGHT];
+        for (u32 first = thread_index(); first < Layout::SIZE; first += IN_FLIGHT * THREADS) {
+            Move moves[IN_FLIGHT];
             UNROLL for (int i = 0; i < IN_FLIGHT; i++)
-                loaded[i] = sources[i].present ? *sources[i].address : Stored{};
-            UNROLL for (int i = 0; i < IN_FLIGHT; i++) *targets[i] = value_of(sources[i], loaded[i]);
+                moves[i] = locate(first + i * THREADS, stage, first_k, lines, length);
+            if constexpr (CAN_COPY) {
+                const Move& move = moves[0];
+                if (move.special) store(move, load(move));
+                UNROLL for (int part = 0; part < int(sizeof(Stored) / sizeof(Part)); part++)
+                    start_copy<sizeof(Part)>(reinterpret_cast<Part*>(move.to) + part,
+                                             reinterpret_cast<const Part*>(move.from) + part,
+                                             move.present, !move.special);
+            } else {
+                Stored loaded[IN_FLIGHT];
+                UNROLL for (int i = 0; i < IN_FLIGHT; i++) loaded[i] = load(moves[i]);
+                UNROLL for (int i = 0; i < IN_FLIGHT; i++) store(moves[i], loaded[i]);
+            }
         }
     }
 };

@@ -72,8 +72,8 @@ KERNEL(gemm_tiny, Arguments, arguments) {
     block_barrier();
     if (!active) return;
 
-    const auto row = [&](int i) { return rank % TEAM_M + i * TEAM_M; };
-    const auto column = [&](int j) { return rank / TEAM_M + j * TEAM_N; };
+    const auto row = [&](int i) -> int { return rank % TEAM_M + i * TEAM_M; };
+    const auto column = [&](int j) -> int { return rank / TEAM_M + j * TEAM_N; };
     Total sums[THREAD_N][THREAD_M] = {};
     if (multiplies)
         UNROLL for (int k = 0; k < K; k++)
@@ -82,16 +82,14 @@ KERNEL(gemm_tiny, Arguments, arguments) {
                     sums[j][i] = fused(ShareA::element(tile_a, row(i), k),
                                        ShareB::element(tile_b, column(j), k), sums[j][i]);
 
-    const Writer<1> writer(arguments.to, member);
+    const Writer<1> writer(arguments.to, member, 0, 0);
     Output old[THREAD_N][THREAD_M] = {};
     if (!is_zero(writer.beta))
         UNROLL for (int j = 0; j < THREAD_N; j++)
             UNROLL for (int i = 0; i < THREAD_M; i++)
-                if (row(i) < M && column(j) < N)
-                    old[j][i] = writer.c[row(i) + column(j) * arguments.to.c.leading_dimension];
+                if (row(i) < M && column(j) < N) old[j][i] = *writer.in_c({row(i), column(j)});
     UNROLL for (int j = 0; j < THREAD_N; j++)
         UNROLL for (int i = 0; i < THREAD_M; i++)
             if (row(i) < M && column(j) < N)
-                writer.d[row(i) + column(j) * arguments.to.d.leading_dimension] =
-                    writer.result(sums[j][i], old[j][i]);
+                *writer.in_d({row(i), column(j)}) = writer.result(sums[j][i], old[j][i]);
 }

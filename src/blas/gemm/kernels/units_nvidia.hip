@@ -5,7 +5,7 @@
 // results the same rows in columns 2g and 2g + 1.
 template <class T> struct MatrixUnit<Mma, T, T> {
     static constexpr int LANES_M = 8, LANES_N = 8, GROUPS = 4;
-    static constexpr int A_SLOTS = 2, DEPTH = 8 / sizeof(T), SUMS = 4;
+    static constexpr int A_SLOTS = 2, DEPTH = UNIT_DEPTH, SUMS = 4;
     using Sums = Pack<SumOf<T>, SUMS>;
 
     static DEVICE u32 m_lane() { return u32(lane_index()) / 4; }
@@ -14,20 +14,23 @@ template <class T> struct MatrixUnit<Mma, T, T> {
     static DEVICE u32 sum_row(int i) { return m_lane() + i / 2 * 8; }
     static DEVICE u32 sum_column(int i) { return group() * 2 + i % 2; }
 
-#define MMA(shape_and_types, sum)                                                                \
+#define MMA(shape_and_types, sum, word)                                                          \
     asm("mma.sync.aligned." shape_and_types " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "           \
         "{%0,%1,%2,%3};"                                                                         \
         : sum(sums[0]), sum(sums[1]), sum(sums[2]), sum(sums[3])                                 \
-        : "r"(top[0]), "r"(bottom[0]), "r"(top[1]), "r"(bottom[1]), "r"(right[0]), "r"(right[1]))
+        : word(top[0]), word(bottom[0]), word(top[1]), word(bottom[1]), word(right[0]),          \
+          word(right[1]))
 
     static DEVICE void multiply(const Pack<T, DEPTH>* a, Pack<T, DEPTH> b, Sums& sums) {
-        const auto top = bit_cast<Pack<u32, 2>>(a[0]), bottom = bit_cast<Pack<u32, 2>>(a[1]);
-        const auto right = bit_cast<Pack<u32, 2>>(b);
-        if constexpr (is_same<T, f16>) MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
-        else if constexpr (is_same<T, bf16>) MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
-        else if constexpr (is_same<T, tf32>) MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
-        else if constexpr (is_same<T, i8>) MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
-        else multiply_doubles(a[0][0], a[1][0], b[0], sums);
+        using Words = Either<is_same<T, double>, Pack<T, DEPTH>, Pack<u32, 2>>;
+        const auto top = bit_cast<Words>(a[0]), bottom = bit_cast<Words>(a[1]);
+        const auto right = bit_cast<Words>(b);
+        if constexpr (is_same<T, f16>) MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", "r");
+        else if constexpr (is_same<T, bf16>) MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", "r");
+        else if constexpr (is_same<T, tf32>) MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f", "r");
+        else if constexpr (is_same<T, i8>) MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
+        else if constexpr (DEPTH == 2) MMA("m16n8k8.row.col.f64.f64.f64.f64", "+d", "d");
+        else multiply_doubles(top[0], bottom[0], right[0], sums);
     }
 
     // Hopper runs the older 8 x 8 shape at half speed.

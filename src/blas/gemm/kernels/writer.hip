@@ -25,61 +25,111 @@ struct Destination {
     i32 real_diagonal;
 };
 
-template <class T> DEVICE bool is_zero(T x) { return x == T{}; }
+// These compare bits. While another block multiplies doubles on the matrix units, every other
+// instruction on doubles waits hundreds of clocks for its turn.
+template <class T> DEVICE bool is_zero(T x) {
+    if constexpr (is_complex<T>) return is_zero(x.re) && is_zero(x.im);
+    else if constexpr (is_same<T, double>) return bit_cast<u64>(x) << 1 == 0;
+    else return x == 0;
+}
+template <class T> DEVICE bool is_one(T x) {
+    if constexpr (is_complex<T>) return is_one(x.re) && is_zero(x.im);
+    else if constexpr (is_same<T, double>) return bit_cast<u64>(x) == bit_cast<u64>(1.0);
+    else return x == 1;
+}
 
 template <class T> DEVICE T real_part(T x) { return convert<T>(convert<RealOf<T>>(x)); }
 
-// Writes one member of the batch, WIDTH rows at a time. Reading is a step of its own, so that a
-// thread can have several reads in flight.
+// A place in a window.
+struct Place {
+    int row, column;
+};
+
+// A window on one member's results, which is small enough for 32-bit places. Results are written
+// in packs of WIDTH rows.
 template <int WIDTH> struct Writer {
     using Outputs = Pack<Output, WIDTH>;
+    using Totals = Pack<Total, WIDTH>;
+    static constexpr i64 REACH = 1 << 16;
 
     const Destination& to;
     const Total alpha, beta;
-    const Output* c;
-    Output* d;
-    bool aligned;
+    const Output* const c;
+    Output* const d;
+    const int rows, columns;
+    const int diagonal;  // row - column, in the window, on the matrix's diagonal
 
-    DEVICE Writer(const Destination& to, i64 member)
-        : to(to), alpha(to.alpha.of(member)),
-          beta(to.beta.of(member)), c(to.c.of(member).first), d(to.d.of(member).first) {
-        aligned = allows_wide<Outputs>(c, to.c.leading_dimension) && allows_wide<Outputs>(d, to.d.leading_dimension);
+    DEVICE Writer(const Destination& to, i64 member, i64 row, i64 column, i64 split = 0)
+        : to(to), alpha(to.alpha.of(member)), beta(to.beta.of(member)),
+          c(&to.c.of(member)(row, column)), d(&to.d.of(member)(row, split * to.n + column)),
+          rows(smaller(to.m - row, REACH)), columns(smaller(to.n - column, REACH)),
+          diagonal(larger(-REACH, smaller(column - row, REACH))) {}
+
+    DEVICE const Output* in_c(Place at) const {
+        return c + at.row + at.column * to.c.leading_dimension;
     }
+    DEVICE Output* in_d(Place at) const { return d + at.row + at.column * to.d.leading_dimension; }
 
-    DEVICE bool covers(i64 row, i64 column) const {
-        return row < to.m && column < to.n && (row - column) * to.side >= 0;
-    }
-
-    // Whether a pack moves in one access: all of it is written, and none is on a diagonal.
-    DEVICE bool is_plain(i64 row, i64 column) const {
-        const bool in_triangle = to.side == 0 || (to.side > 0 ? row > column : row + WIDTH <= column);
-        return aligned && row + WIDTH <= to.m && column < to.n && in_triangle;
-    }
-
-    DEVICE Outputs read(i64 row, i64 column) const {
-        Outputs old = {};
-        if (is_zero(beta)) return old;
-        const Output* from = c + row + column * to.c.leading_dimension;
-        if (is_plain(row, column)) return load_wide<Outputs>(from);
-        UNROLL for (int i = 0; i < WIDTH; i++)
-            if (covers(row + i, column)) old[i] = on_diagonal(from[i], row + i, column);
-        return old;
-    }
-
-    DEVICE void write(i64 row, i64 column, Pack<Total, WIDTH> sums, Outputs old) const {
-        Outputs results;
-        UNROLL for (int i = 0; i < WIDTH; i++) results[i] = result(sums[i], old[i]);
-        Output* address = d + row + column * to.d.leading_dimension;
-        if (is_plain(row, column)) return store_wide(address, results);
-        UNROLL for (int i = 0; i < WIDTH; i++)
-            if (covers(row + i, column)) address[i] = on_diagonal(results[i], row + i, column);
+    // Asks the cache for a part of C, on behalf of a wave.
+    DEVICE void prefetch(int height, int width) const {
+        constexpr int LINE = 128 / sizeof(Output);
+        if (!TARGET_NVIDIA || is_zero(beta)) return;
+        const int lines = divide_up(height, LINE);
+        for (int index = lane_index(); index < lines * width; index += WAVE_SIZE) {
+            const Place at = {index % lines * LINE, index / lines};
+            if (covers(at)) prefetch_line(in_c(at));
+        }
     }
 
     DEVICE Output result(Total sum, Output old) const {
         return convert<Output>(fused(alpha, sum, fused(beta, convert<Total>(old), Total{})));
     }
 
-    DEVICE Output on_diagonal(Output x, i64 row, i64 column) const {
-        return is_complex<Output> && to.real_diagonal && row == column ? real_part(x) : x;
+    // All the reads are in flight together, and the arithmetic, if there is any, comes in one burst.
+    template <int COUNT> DEVICE void write(const Place (&at)[COUNT], const Totals (&sums)[COUNT]) const {
+        Outputs packs[COUNT] = {};
+        if (!is_zero(beta)) UNROLL for (int i = 0; i < COUNT; i++) packs[i] = load(at[i]);
+        if (is_zero(beta) && is_one(alpha))
+            UNROLL for (int i = 0; i < COUNT; i++)
+                UNROLL for (int e = 0; e < WIDTH; e++) packs[i][e] = convert<Output>(sums[i][e]);
+        else
+            UNROLL for (int i = 0; i < COUNT; i++)
+                UNROLL for (int e = 0; e < WIDTH; e++) packs[i][e] = result(sums[i][e], packs[i][e]);
+        UNROLL for (int i = 0; i < COUNT; i++) store(at[i], packs[i]);
+    }
+
+  private:
+    // How far a place lies inside the triangle.
+    DEVICE int depth(Place at) const { return (at.row - at.column - diagonal) * to.side; }
+    DEVICE bool covers(Place at) const { return at.row < rows && at.column < columns && depth(at) >= 0; }
+
+    // Whether a pack is written whole, with no element on a diagonal.
+    DEVICE bool is_plain(Place at) const {
+        const Place last = {at.row + WIDTH - 1, at.column};
+        return covers(last) && (to.side == 0 || smaller(depth(at), depth(last)) > 0);
+    }
+
+    DEVICE Output on_diagonal(Output x, Place at) const {
+        return is_complex<Output> && to.real_diagonal && depth(at) == 0 ? real_part(x) : x;
+    }
+
+    DEVICE Outputs load(Place at) const {
+        if (is_plain(at) && allows_wide<Outputs>(c, to.c.leading_dimension))
+            return load_wide<Outputs>(in_c(at));
+        Outputs pack = {};
+        UNROLL for (int e = 0; e < WIDTH; e++) {
+            const Place element = {at.row + e, at.column};
+            if (covers(element)) pack[e] = on_diagonal(in_c(at)[e], element);
+        }
+        return pack;
+    }
+
+    DEVICE void store(Place at, const Outputs& pack) const {
+        if (is_plain(at) && allows_wide<Outputs>(d, to.d.leading_dimension))
+            return store_wide(in_d(at), pack);
+        UNROLL for (int e = 0; e < WIDTH; e++) {
+            const Place element = {at.row + e, at.column};
+            if (covers(element)) in_d(at)[e] = on_diagonal(pack[e], element);
+        }
     }
 };

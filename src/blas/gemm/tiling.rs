@@ -1,0 +1,162 @@
+//! The tilings of `kernels/tiled.hip` that suit a device's registers and shared memory.
+
+use super::Shape;
+use super::arithmetic::{Arithmetic, Family};
+use crate::blas::data_type::DataType;
+use crate::gpu::{Description, MatrixUnits, Vendor};
+
+const CHUNK_BYTES: i64 = 16;
+const MOST_REGISTERS: i64 = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tiling {
+    pub m: i64,
+    pub n: i64,
+    pub k: i64,
+    pub waves_m: i64,
+    pub waves_n: i64,
+    pub stages: i64,
+    /// Blocks that are meant to share a multiprocessor.
+    pub resident: i64,
+}
+
+/// A tile's rows and columns, and its waves down and across.
+type Outline = [i64; 4];
+
+/// What a tiling must suit.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub shape: &'a Shape,
+    pub arithmetic: Arithmetic,
+    pub device: &'a Description,
+}
+
+impl Setting<'_> {
+    pub fn tilings(self) -> impl Iterator<Item = Tiling> {
+        let large = self.large_outlines().iter().map(move |&outline| self.tiling(outline, 128));
+        // These are bound by memory, which gives long runs faster.
+        let is_long = self.is_asynchronous() && self.shape.k * self.staged_bytes() >= 1024;
+        let line_bytes = if is_long { 256 } else { 128 };
+        large.chain(self.small_outlines().map(|outline| self.tiling(outline, line_bytes)))
+    }
+
+    /// The largest tiles whose sums leave registers for the operands, and those a size below.
+    fn large_outlines(self) -> &'static [Outline] {
+        // On AMD a lane of a short wave has too few registers for a quarter of the largest tiles.
+        let takes_quarters = self.device.vendor == Vendor::Nvidia || self.device.wave_size == 64;
+        let widens = self.arithmetic.sum_bytes() > self.staged_bytes().max(4);
+        match (takes_quarters, self.arithmetic.sum_bytes()) {
+            (true, 4) => &[[128, 128, 2, 2], [64, 64, 2, 2]],
+            (true, 8) if !widens => &[[128, 64, 2, 2], [64, 64, 2, 2]],
+            (true, _) => &[[64, 64, 2, 2]],
+            (false, 4) => &[[128, 128, 2, 4], [64, 64, 2, 2]],
+            (false, 8) => &[[128, 64, 4, 2], [64, 64, 2, 4]],
+            (false, _) => &[[64, 64, 2, 4]],
+        }
+    }
+
+    /// For products with a short side.
+    fn small_outlines(self) -> [Outline; 4] {
+        let (columns, _) = self.lanes();
+        let long = if self.is_asynchronous() { 128 } else { 64 };
+        [[32, 32, 2, 2], [long, 16, 4, 1], [16, long, 1, 4], [16, 16, 1, (16 / columns).min(2)]]
+    }
+
+    /// Whether tiles go to shared memory without passing through registers.
+    pub fn is_asynchronous(self) -> bool {
+        matches!(self.device.matrix_units, MatrixUnits::Mma | MatrixUnits::Wgmma)
+            && (0..2).all(|operand| self.arithmetic.is_verbatim(self.shape.types, operand))
+    }
+
+    /// Whether they go one element at a time, as NVIDIA's copies of chunks must be aligned.
+    pub fn copies_by_elements(self) -> bool {
+        const SMALLEST_COPY: i64 = 4;
+        let is_unaligned = self.shape.alignment.iter().any(|it| it.likely() < CHUNK_BYTES);
+        let can_copy = (SMALLEST_COPY..CHUNK_BYTES).contains(&self.staged_bytes());
+        self.is_asynchronous() && can_copy && is_unaligned
+    }
+
+    /// The deepest tiles, with up to `line_bytes` of k, that let two blocks share a multiprocessor:
+    /// one multiplies while the other waits.
+    fn tiling(self, [m, n, waves_m, waves_n]: Outline, line_bytes: i64) -> Tiling {
+        const SHORTEST_LINE_BYTES: i64 = 64;
+        let (_, groups) = self.lanes();
+        let shallowest = (SHORTEST_LINE_BYTES / self.staged_bytes()).max(groups * self.values());
+        let stages = if self.is_asynchronous() && self.shape.k > shallowest { 3 } else { 2 };
+        let mut tiling = Tiling { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1 };
+        while tiling.k < self.shape.k.min(line_bytes / self.staged_bytes()) {
+            let deeper = Tiling { k: 2 * tiling.k, ..tiling };
+            let is_copyable = !self.copies_by_elements() || deeper.k <= self.threads(deeper);
+            if self.resident(deeper) < 2 || !is_copyable {
+                break;
+            }
+            tiling = deeper;
+        }
+        Tiling { resident: self.resident(tiling).max(1), ..tiling }
+    }
+
+    fn resident(self, tiling: Tiling) -> i64 {
+        let threads = self.threads(tiling);
+        let registers = i64::from(self.device.registers_per_multiprocessor);
+        let memory = i64::from(self.device.shared_memory_per_multiprocessor);
+        (registers / threads / self.registers(tiling)).min(memory / self.shared_bytes(tiling))
+    }
+
+    /// Roughly those of a thread.
+    fn registers(self, tiling: Tiling) -> i64 {
+        const FOR_ADDRESSES: i64 = 56;
+        let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
+        let sums = m * n * self.arithmetic.sum_bytes() / threads;
+        // The next round's fragments arrive as this one's are used up.
+        let fragments = self.slots(tiling) * self.values() * self.staged_bytes() * 3 / 2;
+        let tiles = (m + n) * k * self.shape.types.stored[0].bytes() / threads;
+        let held = if self.is_asynchronous() { 0 } else { tiles };
+        ((sums + fragments + held) / 4 + FOR_ADDRESSES).min(MOST_REGISTERS)
+    }
+
+    /// The rows of A and columns of B that a lane holds.
+    fn slots(self, Tiling { m, n, waves_m, waves_n, .. }: Tiling) -> i64 {
+        let (columns, _) = self.lanes();
+        m / waves_m / columns.max(8) + n / waves_n / columns
+    }
+
+    /// What a block's lanes take from shared memory in one step, once it is widened for the unit.
+    pub fn fragment_bytes(self, tiling: Tiling) -> i64 {
+        let (_, groups) = self.lanes();
+        let element_bytes = self.arithmetic.input[0].bytes() * self.arithmetic.parts();
+        self.threads(tiling) * self.slots(tiling) * tiling.k / groups * element_bytes
+    }
+
+    /// The stages' memory later holds the results on their way out.
+    pub fn shared_bytes(self, tiling: Tiling) -> i64 {
+        let Tiling { m, n, k, waves_m, waves_n, stages, .. } = tiling;
+        let column_bytes = m / waves_m * self.shape.types.total().bytes() + CHUNK_BYTES;
+        let (columns, _) = self.lanes();
+        (stages * (m + n) * k * self.staged_bytes()).max(waves_m * waves_n * columns * column_bytes)
+    }
+
+    fn threads(self, tiling: Tiling) -> i64 {
+        tiling.waves_m * tiling.waves_n * i64::from(self.device.wave_size)
+    }
+
+    fn lanes(self) -> (i64, i64) {
+        self.arithmetic.family.lanes(self.device.wave_size.into())
+    }
+
+    /// The neighbouring values of k that a lane reads together.
+    pub fn run(self) -> i64 {
+        let Arithmetic { family, depth, staged, .. } = self.arithmetic;
+        // A longer run would have to be moved into the registers that the instruction wants.
+        let is_exact = family == Family::Mma && staged[0] == DataType::F64;
+        if is_exact { 1 } else { depth.max(CHUNK_BYTES / self.staged_bytes()) }
+    }
+
+    /// Those that it holds in a round.
+    fn values(self) -> i64 {
+        self.run().max(self.arithmetic.depth)
+    }
+
+    fn staged_bytes(self) -> i64 {
+        self.arithmetic.staged[0].bytes()
+    }
+}
