@@ -17,6 +17,7 @@ const FAMILIES: &[fn(&Description) -> Vec<Case>] = &[
     crate::gemm::cases,
     level3,
     solvers,
+    crate::vectors::cases,
 ];
 
 pub fn cases(device: &Description) -> Vec<Case> {

@@ -9,7 +9,7 @@ use num_complex::{Complex32, Complex64};
 use crate::blas::prelude::*;
 use crate::blas::teams::{THREADS, Teams};
 use crate::gpu::HostPointer;
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static GIVENS: Program = program!("givens", ["../operands.hip", "../teams.hip", "givens.hip"]);
@@ -70,12 +70,15 @@ fn make_each<const N: usize>(
         (0..batch.count).for_each(|member| on_host(operands.map(|all| OnHost::of(all, member))));
         return Ok(());
     }
-    let data_type = operands[0].data_type;
-    let kernel =
-        GIVENS.variant(THREADS as u32).alias("T", data_type.name()).define("MAKE", on_device);
+    let kernel = variant(operands[0].data_type, on_device);
     let operands =
         std::array::from_fn(|at| operands.get(at).map_or(Zeroable::zeroed(), |all| all.argument()));
     Teams::new(batch.count, 1).launch(call, &kernel, |teams| Arguments { teams, operands })
+}
+
+/// `function` is the one of `givens.hip` that makes a member's rotation.
+pub fn variant(data_type: DataType, function: &'static str) -> Variant {
+    GIVENS.variant(THREADS as u32).alias("T", data_type.name()).define("MAKE", function)
 }
 
 fn real_rotation([a, b, c, s]: [OnHost; 4]) {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::blas::prelude::*;
 use crate::blas::teams::{THREADS, Teams, divide_up, pack_length};
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static MAP: Program =
@@ -46,12 +46,7 @@ impl Map {
     /// `Scale` has one vector, which is passed as both.
     pub fn run(self, call: &Call, length: i64, x: Vector, y: Vector, members: i64) -> Result<()> {
         let data_type = x.data_type();
-        let kernel = MAP
-            .variant(THREADS as u32)
-            .alias("T", data_type.name())
-            .alias("Factor", self.factor().map_or(data_type, |factor| factor.data_type).name())
-            .define("OPERATION", self.name())
-            .int("PACKS", PACKS);
+        let kernel = self.variant(data_type);
         // An output with no increment is one element, and each step needs the one before.
         let is_sequential = y.increment == 0 || (x.increment == 0 && self.writes_x());
         let per_thread = if is_sequential { length } else { PACKS * pack_length(data_type) };
@@ -64,6 +59,14 @@ impl Map {
         };
         let teams = Teams::new(members, divide_up(length, per_thread));
         teams.launch(call, &kernel, |teams| Arguments { teams, ..arguments })
+    }
+
+    pub fn variant(self, data_type: DataType) -> Variant {
+        MAP.variant(THREADS as u32)
+            .alias("T", data_type.name())
+            .alias("Factor", self.factor().map_or(data_type, |factor| factor.data_type).name())
+            .define("OPERATION", self.name())
+            .int("PACKS", PACKS)
     }
 
     fn name(self) -> &'static str {

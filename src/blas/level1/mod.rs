@@ -4,8 +4,8 @@
 
 pub mod ex;
 pub mod givens;
-mod map;
-mod reduce;
+pub mod map;
+pub mod reduce;
 pub mod reductions;
 pub mod updates;
 

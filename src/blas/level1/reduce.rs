@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::blas::prelude::*;
 use crate::blas::teams::{THREADS, Teams, divide_up, pack_length, shared_bytes_for};
 use crate::gpu::{Address, Description};
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static REDUCE: Program =
@@ -77,14 +77,7 @@ impl Reduction {
         members: i64,
         results: Array,
     ) -> Result<()> {
-        let kernel = REDUCE
-            .variant(THREADS as u32)
-            .shared_bytes(shared_bytes_for(SUM_BYTES))
-            .resident_blocks(RESIDENT_BLOCKS as u32)
-            .alias("T", x.data_type().name())
-            .alias("Result", results.data_type.name())
-            .define("REDUCTION", self.name())
-            .int("PACKS", PACKS);
+        let kernel = self.variant(x.data_type(), results.data_type);
         let (x_argument, y_argument) = (x.argument(length), y.argument(length));
         let teams = share_out(call.description(), x.data_type(), length, members);
         teams.launch_adding_up(call, &kernel, SUM_BYTES, |teams| Arguments {
@@ -94,6 +87,17 @@ impl Reduction {
             y: y_argument,
             results: results.address(),
         })
+    }
+
+    pub fn variant(self, data_type: DataType, result_type: DataType) -> Variant {
+        REDUCE
+            .variant(THREADS as u32)
+            .shared_bytes(shared_bytes_for(SUM_BYTES))
+            .resident_blocks(RESIDENT_BLOCKS as u32)
+            .alias("T", data_type.name())
+            .alias("Result", result_type.name())
+            .define("REDUCTION", self.name())
+            .int("PACKS", PACKS)
     }
 
     fn name(self) -> &'static str {

@@ -11,8 +11,6 @@ struct Arguments {
     Product product;
 };
 
-constexpr int SUMS = TRANSPOSED ? PATCH_COLUMNS : PACK_LENGTH;
-constexpr int TERMS = TRANSPOSED ? PACK_LENGTH : PATCH_COLUMNS;
 using Sums = Pack<T, SUMS>;
 
 struct Share {

@@ -1,13 +1,13 @@
 //! Routines on a matrix and vectors. Three engines do the work: `product`, `rank_update` and
 //! `substitution`. None knows a storage scheme: `stored` makes them all one formula.
 
-mod product;
+pub mod product;
 pub mod products;
-mod rank_update;
+pub mod rank_update;
 pub mod rank_updates;
-mod stored;
-mod substitution;
-mod symmetric_product;
+pub mod stored;
+pub mod substitution;
+pub mod symmetric_product;
 pub mod triangular;
 
 use super::Result;

@@ -7,13 +7,14 @@ use super::symmetric_product;
 use crate::blas::prelude::*;
 use crate::blas::teams::*;
 use crate::gpu::Description;
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static PRODUCT: Program = program!(
     "matrix_vector",
     ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "matrix_vector.hip"]
 );
+const PATCH_COLUMNS: i64 = 8;
 const RESIDENT_BLOCKS: i64 = 3;
 /// Sums are split until the device has this many rounds of blocks, so that the last is short.
 const ROUNDS: i64 = 4;
@@ -70,6 +71,40 @@ struct Split {
     teams: Teams,
 }
 
+impl Reading {
+    pub fn variant(self, data_type: DataType) -> Variant {
+        let (sums, terms) = self.patch(data_type);
+        PRODUCT
+            .variant(THREADS as u32)
+            .shared_bytes(shared_bytes_for(sums * data_type.bytes()))
+            .resident_blocks(RESIDENT_BLOCKS as u32)
+            .alias("T", data_type.name())
+            .int("SUMS", sums)
+            .int("TERMS", terms)
+            .flag("TRANSPOSED", self.op().transposes())
+            .flag("MIRRORED", self.mirrored().is_some())
+    }
+
+    /// How many sums a patch adds to, and how many terms to each.
+    fn patch(self, data_type: DataType) -> (i64, i64) {
+        let needs_more_registers = data_type == DataType::C64 || self.mirrored().is_some();
+        let columns = if needs_more_registers { 4 } else { PATCH_COLUMNS };
+        self.op().shape(pack_length(data_type), columns)
+    }
+
+    fn op(self) -> Op {
+        if let Self::Op(op) = self { op } else { Op::None }
+    }
+
+    /// The triangle that stands for both.
+    pub fn mirrored(self) -> Option<Fill> {
+        match self {
+            Self::Symmetric(fill) | Self::Hermitian(fill) => Some(fill),
+            Self::Op(_) => None,
+        }
+    }
+}
+
 impl Product {
     pub fn run(self, call: &Call, members: i64) -> Result<()> {
         if symmetric_product::suits(self) {
@@ -77,14 +112,7 @@ impl Product {
         }
         let data_type = self.a.data_type();
         let Split { sums, width, strips, teams } = self.split(call.description(), members);
-        let kernel = PRODUCT
-            .variant(THREADS as u32)
-            .shared_bytes(shared_bytes_for(sums * data_type.bytes()))
-            .resident_blocks(RESIDENT_BLOCKS as u32)
-            .alias("T", data_type.name())
-            .int("PATCH_COLUMNS", self.patch_columns())
-            .flag("TRANSPOSED", self.op().transposes())
-            .flag("MIRRORED", self.mirrored().is_some());
+        let kernel = self.reading.variant(data_type);
         let (product, width_log2) = (self.argument(), width.ilog2().into());
         teams.launch_adding_up(call, &kernel, width * sums * data_type.bytes(), |teams| Arguments {
             teams,
@@ -95,12 +123,11 @@ impl Product {
     }
 
     fn split(self, device: &Description, members: i64) -> Split {
-        let (outputs, terms) = self.op().shape(self.a.shape.rows, self.a.shape.columns);
-        let (sums, terms_per_patch) =
-            self.op().shape(pack_length(self.a.data_type()), self.patch_columns());
+        let (outputs, terms) = self.reading.op().shape(self.a.shape.rows, self.a.shape.columns);
+        let (sums, terms_per_patch) = self.reading.patch(self.a.data_type());
         // A strip meets every column that any of its rows does, so a narrow band gets low strips.
         let useful_rows = outputs.min(self.a.diagonals() / 2);
-        let width = match self.op() {
+        let width = match self.reading.op() {
             Op::None => next_power_of_two(divide_up(useful_rows, sums)).min(WIDEST_TEAM),
             _ => 1,
         };
@@ -109,25 +136,10 @@ impl Product {
 
         let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS * ROUNDS;
         let to_fill_device = blocks * THREADS / (members * strips * width);
-        let to_coalesce = if self.op().transposes() { patches.min(NARROWEST_TEAM) } else { 1 };
+        let to_coalesce =
+            if self.reading.op().transposes() { patches.min(NARROWEST_TEAM) } else { 1 };
         let depth = to_fill_device.min(patches / FEWEST_PATCHES).max(to_coalesce);
         Split { sums, width, strips, teams: Teams::new(members * strips, width * depth) }
-    }
-
-    fn patch_columns(self) -> i64 {
-        if self.a.data_type() == DataType::C64 || self.mirrored().is_some() { 4 } else { 8 }
-    }
-
-    fn op(self) -> Op {
-        if let Reading::Op(op) = self.reading { op } else { Op::None }
-    }
-
-    /// The triangle that stands for both.
-    pub fn mirrored(self) -> Option<Fill> {
-        match self.reading {
-            Reading::Symmetric(fill) | Reading::Hermitian(fill) => Some(fill),
-            Reading::Op(_) => None,
-        }
     }
 
     pub fn skip_members(self, members: i64) -> Self {
@@ -142,10 +154,11 @@ impl Product {
     }
 
     pub fn argument(self) -> ProductArgument {
-        let (outputs, terms) = self.op().shape(self.a.shape.rows, self.a.shape.columns);
-        let conjugates = self.op().conjugates() || matches!(self.reading, Reading::Hermitian(_));
+        let (outputs, terms) = self.reading.op().shape(self.a.shape.rows, self.a.shape.columns);
+        let conjugates =
+            self.reading.op().conjugates() || matches!(self.reading, Reading::Hermitian(_));
         ProductArgument {
-            a: self.mirrored().map_or(self.a, |fill| self.a.strictly(fill)).argument(),
+            a: self.reading.mirrored().map_or(self.a, |fill| self.a.strictly(fill)).argument(),
             x: self.x.argument(terms),
             y: self.y.argument(outputs),
             alpha: self.alpha.argument(),

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
 use crate::blas::teams::{THREADS, Teams, divide_up, pack_length};
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static RANK_UPDATE: Program =
@@ -50,15 +50,22 @@ struct Arguments {
     is_hermitian: u32,
 }
 
+impl Terms {
+    pub fn variant(self, data_type: DataType) -> Variant {
+        let factor = if self == Hermitian { data_type.real() } else { data_type };
+        RANK_UPDATE
+            .variant(THREADS as u32)
+            .alias("T", data_type.name())
+            .alias("Factor", factor.name())
+            .int("PATCH_COLUMNS", PATCH_COLUMNS)
+            .flag("IS_PAIR", matches!(self, SymmetricPair | HermitianPair))
+    }
+}
+
 impl RankUpdate {
     pub fn run(self, call: &Call, members: i64) -> Result<()> {
         let Self { terms, alpha, x, y, a } = self;
-        let kernel = RANK_UPDATE
-            .variant(THREADS as u32)
-            .alias("T", a.data_type().name())
-            .alias("Factor", alpha.data_type.name())
-            .int("PATCH_COLUMNS", PATCH_COLUMNS)
-            .flag("IS_PAIR", matches!(terms, SymmetricPair | HermitianPair));
+        let kernel = terms.variant(a.data_type());
         let is_hermitian = matches!(terms, Hermitian | HermitianPair);
         let strips = divide_up(a.shape.columns, PATCH_COLUMNS);
         let patches = divide_up(a.shape.rows, pack_length(a.data_type()));

@@ -7,7 +7,7 @@ use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
 use crate::blas::teams::{PACK_BYTES, divide_up};
 use crate::gpu::{Address, Description};
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static SUBSTITUTION: Program =
@@ -46,11 +46,7 @@ impl Triangular {
     pub fn solve(self, call: &Call, x: Vector, members: i64) -> Result<()> {
         let (data_type, order) = (self.a.data_type(), self.a.shape.rows);
         let height = strip_height(call.description(), data_type, order);
-        let kernel = SUBSTITUTION
-            .variant((height * THREADS_PER_ROW) as u32)
-            .shared_bytes(shared_bytes(data_type, height))
-            .alias("T", data_type.name())
-            .int("HEIGHT", height);
+        let kernel = variant(data_type, height);
         let strips = divide_up(order, height);
         in_groups(members, COUNTER_BYTES, |first, members| {
             // The tickets, and how many strips of each member are solved.
@@ -71,7 +67,15 @@ impl Triangular {
     }
 }
 
-fn strip_height(device: &Description, data_type: DataType, order: i64) -> i64 {
+pub fn variant(data_type: DataType, height: i64) -> Variant {
+    SUBSTITUTION
+        .variant((height * THREADS_PER_ROW) as u32)
+        .shared_bytes(shared_bytes(data_type, height))
+        .alias("T", data_type.name())
+        .int("HEIGHT", height)
+}
+
+pub fn strip_height(device: &Description, data_type: DataType, order: i64) -> i64 {
     let wave = i64::from(device.wave_size);
     let fits = shared_bytes(data_type, HIGHEST_STRIP) <= device.shared_memory_per_block
         && HIGHEST_STRIP / THREADS_PER_ROW * data_type.bytes() <= MOST_BYTES_PER_THREAD;

@@ -8,14 +8,14 @@ use super::product::{Product, ProductArgument};
 use crate::blas::prelude::*;
 use crate::blas::teams::{PACK_BYTES, THREADS, divide_up};
 use crate::gpu::Address;
-use crate::jit::Program;
+use crate::jit::{Program, Variant};
 use crate::program;
 
 static SYMMETRIC_PRODUCT: Program = program!(
     "symmetric_product",
     ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "symmetric_product.hip"]
 );
-const RESIDENT_BLOCKS: u32 = 3;
+const RESIDENT_BLOCKS: i64 = 3;
 const PATCH_COLUMNS: i64 = 4;
 const SMALLEST_ORDER: i64 = 512;
 /// A tile's side is a multiple of the shortest. Each tile along the matrix's side costs a vector of
@@ -37,18 +37,14 @@ struct Arguments {
 
 pub fn suits(product: Product) -> bool {
     let order = product.a.shape.rows;
-    product.mirrored().is_some() && order >= SMALLEST_ORDER && product.a.diagonals() == order
+    product.reading.mirrored().is_some()
+        && order >= SMALLEST_ORDER
+        && product.a.diagonals() == order
 }
 
 pub fn run(call: &Call, product: Product, members: i64) -> Result<()> {
     let (data_type, order) = (product.a.data_type(), product.a.shape.rows);
-    let kernel = SYMMETRIC_PRODUCT
-        .variant(THREADS as u32)
-        .shared_bytes((THREADS * PACK_BYTES + LONGEST_SIDE * data_type.bytes()) as u32)
-        .resident_blocks(RESIDENT_BLOCKS)
-        .alias("T", data_type.name())
-        .int("PATCH_COLUMNS", PATCH_COLUMNS)
-        .flag("MIRRORED", true);
+    let kernel = variant(data_type);
     let side = LONGEST_SIDE.min(divide_up(order, PREFERRED_TILES * SHORTEST_SIDE) * SHORTEST_SIDE);
     let tiles = divide_up(order, side);
     let member_bytes = tiles * (tiles + 1) * side * data_type.bytes();
@@ -64,4 +60,14 @@ pub fn run(call: &Call, product: Product, members: i64) -> Result<()> {
             product: product.skip_members(first).argument(),
         })
     })
+}
+
+pub fn variant(data_type: DataType) -> Variant {
+    SYMMETRIC_PRODUCT
+        .variant(THREADS as u32)
+        .shared_bytes((THREADS * PACK_BYTES + LONGEST_SIDE * data_type.bytes()) as u32)
+        .resident_blocks(RESIDENT_BLOCKS as u32)
+        .alias("T", data_type.name())
+        .int("PATCH_COLUMNS", PATCH_COLUMNS)
+        .flag("MIRRORED", true)
 }

@@ -1,0 +1,31 @@
+//! The engines of BLAS levels 1 and 2.
+
+use rosehip::blas::data_type::DataType::*;
+use rosehip::blas::level1::givens;
+use rosehip::blas::level1::map::Map;
+use rosehip::blas::level1::reduce::Reduction;
+use rosehip::blas::level2::product::Reading;
+use rosehip::blas::level2::rank_update::Terms;
+use rosehip::blas::level2::{substitution, symmetric_product};
+use rosehip::blas::modes::{Fill, Op};
+use rosehip::blas::scalar::Scalar;
+use rosehip::gpu::Description;
+
+use crate::case::Case;
+
+pub fn cases(device: &Description) -> Vec<Case> {
+    let independent = [
+        Map::AddMultiple(Scalar::constant(F32, 2.0)).variant(F16),
+        givens::variant(F32, "make_modified_rotation"),
+        Terms::HermitianPair.variant(C32),
+    ];
+    let handing_over = [
+        Reduction::Norm.variant(F64, F64),
+        Reading::Op(Op::None).variant(F32),
+        Reading::Op(Op::Transpose).variant(F64),
+        symmetric_product::variant(F64),
+        substitution::variant(F64, substitution::strip_height(device, F64, 8192)),
+    ];
+    let handing_over = handing_over.map(|variant| Case::from(variant).handing_over());
+    independent.map(Case::from).into_iter().chain(handing_over).collect()
+}
