@@ -70,7 +70,11 @@ impl Properties {
             memPitch: i32::MAX as usize,
             maxThreadsPerBlock: MAX_THREADS_PER_BLOCK as i32,
             maxThreadsDim: [MAX_THREADS_PER_BLOCK as i32, 1, 1],
-            maxGridSize: [i32::MAX, 1, 1],
+            maxGridSize: [
+                settings().harsh.grid_blocks.map_or(i32::MAX, |blocks| blocks as i32),
+                1,
+                1,
+            ],
             clockRate: CLOCK_KHZ,
             major,
             minor,

@@ -83,7 +83,11 @@ pub struct Launch {
 impl Launch {
     /// AMD's GPUs count a grid in threads, in 32 bits.
     pub fn check_grid(&self) -> Result {
-        require(self.blocks.checked_mul(self.threads).is_some(), Error::InvalidConfiguration)
+        let is_allowed = settings().harsh.grid_blocks.is_none_or(|most| self.blocks <= most);
+        require(
+            is_allowed && self.blocks.checked_mul(self.threads).is_some(),
+            Error::InvalidConfiguration,
+        )
     }
 
     pub fn run(self: &Arc<Self>) -> Result {
