@@ -30,19 +30,18 @@ pub fn scalars(scalars: &[Scalar]) -> Result<()> {
     that(!scalars.iter().any(|scalar| scalar.is_null()), "a scalar is null")
 }
 
-/// For data that a scalar on the device may make needless, which only the kernel can tell.
-pub fn present_if_known(scalar: Scalar, addresses: &[Address]) -> Result<()> {
-    if scalar.known().is_some() { present(addresses) } else { Ok(()) }
-}
-
-/// Checks a scalar and the matrices that it multiplies, which may be null if it is zero. Gives the
-/// scalar to use, which is a constant where a matrix is null.
-pub fn factor(call: &Call, scalar: Scalar, matrices: &[Matrix]) -> Result<Scalar> {
+/// Checks a scalar and the operands that it multiplies, which may be null if it is zero. Gives the
+/// scalar to use, which is a constant where an operand is null.
+pub fn factor(
+    call: &Call,
+    scalar: Scalar,
+    operands: &[impl Copy + Into<Address>],
+) -> Result<Scalar> {
     scalars(&[scalar])?;
-    if matrices.iter().all(|matrix| !matrix.address().is_null()) {
+    if operands.iter().all(|&operand| !operand.into().is_null()) {
         return Ok(scalar);
     }
-    that(scalar.may_be(0.0, call)?, "a matrix that would be read is null")?;
+    that(scalar.may_be(0.0, call)?, "an operand that would be used is null")?;
     Ok(Scalar::constant(scalar.data_type, 0.0))
 }
 
@@ -52,14 +51,14 @@ pub fn update(
     call: &Call,
     k: i64,
     alpha: Scalar,
-    inputs: &[Matrix],
+    inputs: &[impl Copy + Into<Address>],
     beta: Scalar,
-    output: Matrix,
+    output: impl Into<Address>,
 ) -> Result<Option<Scalar>> {
     scalars(&[beta])?;
     let zero = Scalar::constant(alpha.data_type, 0.0);
     let alpha = if k == 0 { zero } else { factor(call, alpha, inputs)? };
-    if output.address().is_null() {
+    if output.into().is_null() {
         let stays = alpha.may_be(0.0, call)? && beta.may_be(1.0, call)?;
         return that(stays, "the output is null").map(|()| None);
     }

@@ -181,3 +181,9 @@ impl Matrix {
         MatrixArgument { data: self.data.argument(), leading_dimension: self.leading_dimension }
     }
 }
+
+impl From<Matrix> for Address {
+    fn from(matrix: Matrix) -> Self {
+        matrix.address()
+    }
+}

@@ -1,6 +1,8 @@
 // The kernels' side of teams.rs: which task a thread works on, and how a task's threads add up their
 // sums. The order of additions depends on the launch's shape alone, so a call repeats bit for bit.
 
+#define ROLLED _Pragma("unroll 1")
+
 constexpr int PACK_BYTES = 16;
 
 template <class E> DEVICE bool starts_pack(const E* address) {
@@ -32,7 +34,7 @@ DEVICE bool is_last_to_arrive(u32* counter, u32 expected) {
 
 // In each team of `size` threads, the first `width` get the sums over every `width`-th thread.
 template <class Sum> DEVICE Sum sum_in_team(Sum sum, int width, int size) {
-    for (int distance = width; distance < smaller(size, WAVE_SIZE); distance *= 2) {
+    ROLLED for (int distance = width; distance < smaller(size, WAVE_SIZE); distance *= 2) {
         sum = sum + shuffle_xor(sum, distance);
     }
     const int step = larger(width, WAVE_SIZE), rank = thread_index() & (size - 1);
@@ -41,7 +43,21 @@ template <class Sum> DEVICE Sum sum_in_team(Sum sum, int width, int size) {
     if ((rank & (step - 1)) < width) *sums = sum;
     block_barrier();
     if (rank < width) {
-        for (int other = step; other < size; other += step) sum = sum + sums[other];
+        ROLLED for (int other = step; other < size; other += step) sum = sum + sums[other];
+    }
+    return sum;
+}
+
+// The sum of every `step`-th value from `first` up to `end`, with several loads in flight.
+template <class Sum> DEVICE Sum sum_every(const Sum* values, int first, int step, int end) {
+    constexpr int IN_FLIGHT = smaller<int>(8, 8 * PACK_BYTES / sizeof(Sum));
+    Sum sum{};
+    ROLLED for (; first < end; first += IN_FLIGHT * step) {
+        Sum loaded[IN_FLIGHT] = {};
+        UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
+            if (first + i * step < end) loaded[i] = values[first + i * step];
+        }
+        UNROLL for (int i = 0; i < IN_FLIGHT; i++) sum = sum + loaded[i];
     }
     return sum;
 }
@@ -74,10 +90,7 @@ struct Teams {
             Sum* partials = static_cast<Sum*>(partial_sums) + seat.task * parts * width;
             if (seat.rank < width) partials[seat.part * width + seat.rank] = sum;
             if (!is_last_to_arrive(arrivals + seat.task, parts)) return false;
-            sum = Sum{};
-            _Pragma("unroll 4") for (int i = seat.rank; i < parts * width; i += THREADS) {
-                sum = sum + partials[i];
-            }
+            sum = sum_every(partials, seat.rank, THREADS, parts * width);
             sum = sum_in_team(sum, width, THREADS);
         }
         return seat.rank < width && seat.task < tasks;

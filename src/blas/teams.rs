@@ -9,7 +9,7 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 
 use super::Result;
 use super::call::Call;
-pub use super::counting::{divide_up, next_power_of_two};
+use super::counting::{divide_up, next_power_of_two};
 use super::data_type::DataType;
 use crate::gpu::Address;
 use crate::jit::Variant;

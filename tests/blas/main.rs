@@ -5,6 +5,8 @@ mod handles;
 mod level1;
 mod level2;
 mod level3;
+mod limits;
+mod overlap;
 mod solvers;
 mod transfers;
 

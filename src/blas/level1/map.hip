@@ -138,8 +138,12 @@ KERNEL(map, Arguments, job) {
                                                start + seat.rank * PACK_LENGTH,
                                                size * PACK_LENGTH, length);
     } else if (job.is_sequential) {
-        for (i64 i = 0; i < length; i++) map_units<Single, 1>(operation, x, y, i, 0, length);
+        ROLLED for (i64 i = 0; i < length; i++) map_units<Single, 1>(operation, x, y, i, 0, length);
     } else {
-        map_units<Single, PACKS * PACK_LENGTH>(operation, x, y, start + seat.rank, size, length);
+        // Each has an address of its own, so more at once would cost the packs' path registers.
+        constexpr int SINGLES = smaller(PACKS * PACK_LENGTH, 4);
+        ROLLED for (int offset = seat.rank; offset < run; offset += SINGLES * size) {
+            map_units<Single, SINGLES>(operation, x, y, start + offset, size, length);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::blas::prelude::*;
-use crate::blas::teams::{THREADS, Teams, divide_up, pack_length};
+use crate::blas::teams::{THREADS, Teams, pack_length};
 use crate::jit::{Program, Variant};
 use crate::program;
 
@@ -11,6 +11,7 @@ static MAP: Program =
     program!("map", ["../operands.hip", "../teams.hip", "vectors.hip", "map.hip"]);
 /// How many packs of each vector a thread loads before it uses any.
 const PACKS: i64 = 2;
+const RESIDENT_BLOCKS: i64 = 4;
 
 #[derive(Clone, Copy)]
 pub enum Map {
@@ -63,6 +64,7 @@ impl Map {
 
     pub fn variant(self, data_type: DataType) -> Variant {
         MAP.variant(THREADS as u32)
+            .resident_blocks(RESIDENT_BLOCKS as u32)
             .alias("T", data_type.name())
             .alias("Factor", self.factor().map_or(data_type, |factor| factor.data_type).name())
             .define("OPERATION", self.name())

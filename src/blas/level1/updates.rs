@@ -14,11 +14,13 @@ pub fn axpy(
     y: Mut<Vector>,
     batch: Batch,
 ) -> Result<()> {
-    if is_empty(n, batch) || alpha.is(0.0) {
+    if is_empty(n, batch) {
         return Ok(());
     }
-    check::scalars(&[alpha])?;
-    check::present_if_known(alpha, &[x.address(), y.address()])?;
+    let alpha = check::factor(call, alpha, &[x.address(), y.address()])?;
+    if alpha.is(0.0) {
+        return Ok(());
+    }
     Map::AddMultiple(alpha.per_member(call.settings.alpha_stride)).run(call, n, x, y, batch.count)
 }
 

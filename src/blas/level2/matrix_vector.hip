@@ -71,8 +71,5 @@ KERNEL(matrix_vector, Arguments, job) {
         if constexpr (!TRANSPOSED) add_rows(sums, share, a, x);
         if constexpr (TRANSPOSED || MIRRORED) add_columns(sums, share, a, x, product.conjugates);
     }
-    if (!job.teams.add_up(seat, sums, width)) return;
-    UNROLL for (int i = 0; i < SUMS; i++) {
-        if (share.own + i < outputs) product.finish(member, share.own + i, sums[i]);
-    }
+    if (job.teams.add_up(seat, sums, width)) product.finish(member, share.own, outputs, sums);
 }

@@ -11,6 +11,7 @@ pub mod symmetric_product;
 pub mod triangular;
 
 use super::Result;
+use super::counting::pieces;
 
 /// What a call borrows at most, unless one member of its batch needs more.
 const SCRATCH_BYTES: i64 = 16 << 20;
@@ -18,5 +19,5 @@ const SCRATCH_BYTES: i64 = 16 << 20;
 /// Calls `run(first, count)` for groups of members whose scratch stays within bounds.
 fn in_groups(members: i64, member_bytes: i64, run: impl Fn(i64, i64) -> Result<()>) -> Result<()> {
     let most = (SCRATCH_BYTES / member_bytes).max(1);
-    (0..members).step_by(most as usize).try_for_each(|first| run(first, most.min(members - first)))
+    pieces(members, most).try_for_each(|(first, count)| run(first, count))
 }

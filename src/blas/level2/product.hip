@@ -12,20 +12,38 @@ struct Product {
     // With alpha zero, A and x may be null.
     DEVICE bool reads_inputs(i64 member) const { return !(alpha.of(member) == T{}); }
 
-    // Sets y[index], given that element of A x.
-    DEVICE void finish(i64 member, i64 index, T sum) const {
+    // Sets the N elements of y from `first` on, or those before `end`, given those of A x.
+    template <int N> DEVICE void finish(i64 member, i64 first, i64 end, Pack<T, N> sums) const {
+        const int count = smaller<i64>(end - first, N);
         const T keeps = beta.of(member);
+        const bool keeps_all = keeps == convert<T>(1);
         if (reads_inputs(member)) {
-            if (MIRRORED) {
-                const T diagonal = real_part_if(conjugates, a.of(member)(index, index));
-                sum = fused(diagonal, x.of(member)[index], sum);
-            }
-            sum = alpha.of(member) * sum;
-        } else if (keeps == convert<T>(1)) {
+            if (MIRRORED) add_diagonal(member, first, count, sums);
+            const T factor = alpha.of(member);
+            UNROLL for (int i = 0; i < N; i++) sums[i] = factor * sums[i];
+        } else if (keeps_all) {
             return;
         }
-        T& output = y.of(member)[index];
-        if (keeps == T{}) output = sum;
-        else output = keeps == convert<T>(1) ? output + sum : fused(keeps, output, sum);
+        const VectorView<T> output = y.of(member);
+        if (!(keeps == T{})) {
+            const Pack<T, N> old = load_run<N>(output, first, count);
+            // A complex product with one would turn an infinity into a NaN.
+            UNROLL for (int i = 0; i < N; i++) {
+                sums[i] = keeps_all ? old[i] + sums[i] : fused(keeps, old[i], sums[i]);
+            }
+        }
+        UNROLL for (int i = 0; i < N; i++) {
+            if (i < count) output[first + i] = sums[i];
+        }
+    }
+
+    template <int N>
+    DEVICE void add_diagonal(i64 member, i64 first, int count, Pack<T, N>& sums) const {
+        const StoredView matrix = a.of(member);
+        const Pack<T, N> factors = load_run<N>(x.of(member), first, count);
+        UNROLL for (int i = 0; i < N; i++) {
+            const T element = i < count ? T(matrix(first + i, first + i)) : T{};
+            sums[i] = fused(real_part_if(conjugates, element), factors[i], sums[i]);
+        }
     }
 };

@@ -155,13 +155,7 @@ fn multiply(call: &Call, product: Product, batch: Batch) -> Result<()> {
     if a.is_empty() || batch.count == 0 {
         return Ok(());
     }
-    check::scalars(&[alpha, beta])?;
-    if alpha.is(0.0) && beta.is(1.0) {
-        return Ok(());
-    }
-    check::present_if_known(beta, &[y.address()])?;
-    if !alpha.is(0.0) {
-        check::present_if_known(alpha, &[a.address(), x.address()])?;
-    }
-    product.run(call, batch.count)
+    let (terms, inputs) = (a.shape.columns, [a.address(), x.address()]);
+    let alpha = check::update(call, terms, alpha, &inputs, beta, y.address())?;
+    alpha.map_or(Ok(()), |alpha| Product { alpha, ..product }.run(call, batch.count))
 }

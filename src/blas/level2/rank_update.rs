@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
-use crate::blas::teams::{THREADS, Teams, divide_up, pack_length};
+use crate::blas::teams::{THREADS, Teams, pack_length};
 use crate::jit::{Program, Variant};
 use crate::program;
 

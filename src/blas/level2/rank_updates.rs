@@ -157,10 +157,11 @@ fn update(call: &Call, update: RankUpdate, batch: Batch) -> Result<()> {
     let RankUpdate { alpha, x, y, a, .. } = update;
     check::sizes(&[batch.count])?;
     check::increments(&[x, y])?;
-    if a.is_empty() || batch.count == 0 || alpha.is(0.0) {
+    if a.is_empty() || batch.count == 0 {
         return Ok(());
     }
-    check::scalars(&[alpha])?;
-    check::present_if_known(alpha, &[x.address(), y.address(), a.address()])?;
+    if check::factor(call, alpha, &[x.address(), y.address(), a.address()])?.is(0.0) {
+        return Ok(());
+    }
     update.run(call, batch.count)
 }

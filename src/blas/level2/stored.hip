@@ -123,7 +123,7 @@ struct Stored {
 };
 
 // N elements from `first` on, of which only the first `present` exist. The others are zero.
-template <int N> DEVICE Pack<T, N> load_run(VectorView<const T> vector, i64 first, int present) {
+template <int N, class E> DEVICE Pack<T, N> load_run(VectorView<E> vector, i64 first, int present) {
     Pack<T, N> run{};
     const T* address = &vector[first];
     UNROLL for (int i = 0; i < N; i++) {

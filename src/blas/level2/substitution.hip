@@ -17,26 +17,22 @@ struct Arguments {
 // The neighbouring threads of a row take turns along it.
 constexpr int ROW_THREADS = THREADS / HEIGHT, SHARE = HEIGHT / ROW_THREADS;
 using Share = Pack<T, SHARE>;
+// The triangle is kept as a staircase of rectangles, within which addresses differ by constants.
+constexpr int PANELS = HEIGHT / PANEL;
 
 struct Shared {
     // An earlier strip's solution, as the threads of a row share it, padded to separate banks.
     Pack<T, SHARE + PACK_LENGTH> known[ROW_THREADS];
-    T remainders[HEIGHT];
-    T packed_triangle[HEIGHT * (HEIGHT + 1) / 2];
+    // The right sides that are left for the triangle, and then their solutions.
+    T values[HEIGHT];
+    T panels[PANEL * PANEL * PANELS * (PANELS + 1) / 2];
 
-    DEVICE T& triangle(int row, int column) {
-        return packed_triangle[row + u32(column * (2 * HEIGHT - 1 - column)) / 2];
+    DEVICE T& triangle(int row, int panel, int column_in_panel) {
+        const int earlier = PANEL * PANEL * (panel * PANELS - panel * (panel - 1) / 2);
+        const int top = panel * PANEL;
+        return panels[earlier + column_in_panel * (HEIGHT - top) + row - top];
     }
 };
-
-template <class R> DEVICE R quotient(R a, R b) { return a / b; }
-template <class R> DEVICE Complex<R> quotient(Complex<R> a, Complex<R> b) {
-    // Scaled so that the square of b neither overflows nor underflows.
-    const R size = larger(magnitude(b.re), magnitude(b.im));
-    const Complex<R> unit{b.re / size, b.im / size};
-    const Complex<R> turned = a * (conjugate(unit) * (1 / (unit.re * unit.re + unit.im * unit.im)));
-    return {turned.re / size, turned.im / size};
-}
 
 struct System {
     const Arguments& job;
@@ -89,16 +85,13 @@ DEVICE u32 draw_block_ticket(const Arguments& job) {
     return ticket;
 }
 
-DEVICE void stage_triangle(const System& system, i64 top, T diagonal, Shared& shared) {
+DEVICE void stage_triangle(const System& system, i64 top, Divisor<T> diagonal, Shared& shared) {
     const int row = thread_index() / ROW_THREADS, turn = thread_index() % ROW_THREADS;
     const Share share = system.load_share(top + row, top + turn);
     UNROLL for (int k = 0; k < SHARE; k++) {
-        const int column = turn + k * ROW_THREADS;
-        if (column < row) shared.triangle(row, column) = share[k];
-    }
-    _Pragma("unroll 1") for (int column = turn; column < row; column += ROW_THREADS) {
-        T& element = shared.triangle(row, column);
-        element = -quotient(conjugate_if(system.job.conjugates, element), diagonal);
+        const int panel = k * ROW_THREADS / PANEL, column = k * ROW_THREADS % PANEL + turn;
+        const T scaled = diagonal.divide(conjugate_if(system.job.conjugates, share[k]));
+        if (row >= panel * PANEL) shared.triangle(row, panel, column) = -scaled;
     }
 }
 
@@ -128,28 +121,32 @@ DEVICE T sum_of_known(const System& system, i64 top, const u32* solved, Shared& 
 
 // One wave solves the strip, with every WAVE_SIZE-th row in a lane. A shuffle takes several times
 // as long as a multiplication, so each lane fetches STRIDE rows at once and solves them for itself.
-DEVICE void solve_triangle(const System& system, i64 top, Shared& shared) {
-    constexpr int LAYERS = HEIGHT / WAVE_SIZE, STRIDE = 4;
-    const int lane = lane_index(), rows = smaller<i64>(system.order() - top, HEIGHT);
+// What a lane holds for a row that is already solved is never used again.
+DEVICE void solve_triangle(int rows, Shared& shared) {
+    constexpr int LAYERS = HEIGHT / WAVE_SIZE;
+    const int lane = lane_index();
     T own[LAYERS];
-    UNROLL for (int i = 0; i < LAYERS; i++) own[i] = shared.remainders[i * WAVE_SIZE + lane];
-    UNROLL for (int layer = 0; layer < LAYERS; layer++) {
-        const int start = layer * WAVE_SIZE, lanes = smaller(rows - start, WAVE_SIZE);
-        _Pragma("unroll 1") for (int first = 0; first < lanes; first += STRIDE) {
-            T next[STRIDE];
-            UNROLL for (int k = 0; k < STRIDE; k++) next[k] = shuffle(own[layer], first + k);
+    UNROLL for (int i = 0; i < LAYERS; i++) own[i] = shared.values[i * WAVE_SIZE + lane];
+    wave_barrier();
+    UNROLL for (int panel = 0; panel < PANELS; panel++) {
+        const int top = panel * PANEL, layer = top / WAVE_SIZE, end = smaller(rows - top, PANEL);
+        ROLLED for (int first = 0; first < end; first += STRIDE) {
+            Pack<T, STRIDE> next;
             UNROLL for (int k = 0; k < STRIDE; k++) {
-                const T* column = &shared.triangle(0, start + first + k);
+                next[k] = shuffle(own[layer], top % WAVE_SIZE + first + k);
+            }
+            UNROLL for (int k = 0; k < STRIDE; k++) {
                 UNROLL for (int later = k + 1; later < STRIDE; later++) {
-                    next[later] = fused(column[start + first + later], next[k], next[later]);
+                    const T element = shared.triangle(top + first + later, panel, first + k);
+                    next[later] = fused(element, next[k], next[later]);
                 }
                 UNROLL for (int i = layer; i < LAYERS; i++) {
-                    const T updated = fused(column[i * WAVE_SIZE + lane], next[k], own[i]);
-                    if (i > layer || lane > first + k) own[i] = updated;
+                    const T element = shared.triangle(i * WAVE_SIZE + lane, panel, first + k);
+                    own[i] = fused(element, next[k], own[i]);
                 }
             }
+            if (lane == 0) store_pack(shared.values + top + first, next);
         }
-        if (lane < lanes) system.unknown(top + start + lane) = own[layer];
     }
 }
 
@@ -161,13 +158,16 @@ KERNEL(substitution, Arguments, job) {
     u32* solved = job.counters + 1 + member;
 
     const i64 top = strip * HEIGHT, row = top + thread_index() / ROW_THREADS;
-    const T diagonal = system.diagonal(row);
+    const int rows = smaller<i64>(system.order() - top, HEIGHT);
+    const Divisor<T> diagonal(system.diagonal(row));
     const T right_side = row < system.order() ? T(system.unknown(row)) : T{};
     stage_triangle(system, top, diagonal, shared);
-    const T remainder = quotient(right_side - sum_of_known(system, top, solved, shared), diagonal);
-    if (thread_index() % ROW_THREADS == 0) shared.remainders[row - top] = remainder;
+    const T remainder = diagonal.divide(right_side - sum_of_known(system, top, solved, shared));
+    if (thread_index() % ROW_THREADS == 0) shared.values[row - top] = remainder;
     block_barrier();
-    if (wave_index() == 0) solve_triangle(system, top, shared);
+    if (wave_index() == 0) solve_triangle(rows, shared);
+    block_barrier();
+    if (thread_index() < rows) system.unknown(top + thread_index()) = shared.values[thread_index()];
 
     if (job.strips == 1) return;
     block_barrier();

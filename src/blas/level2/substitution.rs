@@ -5,17 +5,23 @@ use bytemuck::{Pod, Zeroable};
 use super::in_groups;
 use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
-use crate::blas::teams::{PACK_BYTES, divide_up};
+use crate::blas::teams::PACK_BYTES;
 use crate::gpu::{Address, Description};
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static SUBSTITUTION: Program =
-    program!("substitution", ["../operands.hip", "../teams.hip", "stored.hip", "substitution.hip"]);
+static SUBSTITUTION: Program = program!(
+    "substitution",
+    ["../operands.hip", "../division.hip", "../teams.hip", "stored.hip", "substitution.hip"]
+);
 const THREADS_PER_ROW: i64 = 4;
 /// Each strip costs a hand-over between blocks, so they are as high as registers allow.
 const HIGHEST_STRIP: i64 = 128;
 const MOST_BYTES_PER_THREAD: i64 = 256;
+/// The width of a step in the triangle's layout.
+const PANEL: i64 = 32;
+/// How many rows are solved between shuffles.
+const STRIDE: i64 = 4;
 const COUNTER_BYTES: i64 = 4;
 
 /// The matrix op(A).
@@ -73,6 +79,8 @@ pub fn variant(data_type: DataType, height: i64) -> Variant {
         .shared_bytes(shared_bytes(data_type, height))
         .alias("T", data_type.name())
         .int("HEIGHT", height)
+        .int("PANEL", PANEL)
+        .int("STRIDE", STRIDE)
 }
 
 pub fn strip_height(device: &Description, data_type: DataType, order: i64) -> i64 {
@@ -88,6 +96,6 @@ pub fn strip_height(device: &Description, data_type: DataType, order: i64) -> i6
 
 /// A strip's triangle and two vectors, one of them padded.
 fn shared_bytes(data_type: DataType, height: i64) -> u32 {
-    let elements = height * (height + 1) / 2 + 2 * height;
+    let elements = height * (height + PANEL) / 2 + 2 * height;
     (elements * data_type.bytes() + THREADS_PER_ROW * PACK_BYTES) as u32
 }

@@ -48,7 +48,7 @@ DEVICE void multiply_tile(const Product& product, i64 member, i64 top, i64 left,
     T* column_totals = shared_memory<T>(THREADS * sizeof(RowSums));
     for (int down = 0; down < height; down += PASS_ROWS) {
         const i64 row = top + down + lane * PACK_LENGTH;
-        const auto row_factors = load_run<PACK_LENGTH>(x, row, smaller<i64>(a.shape.rows - row, side));
+        const auto row_factors = load_run<PACK_LENGTH>(x, row, height - (row - top));
         RowSums row_sums{};
         for (int across = group * PATCH_COLUMNS; across < side; across += PASS_COLUMNS) {
             ColumnSums column_sums{};
@@ -69,7 +69,7 @@ DEVICE void multiply_tile(const Product& product, i64 member, i64 top, i64 left,
         if (group == 0) store_pack(row_slot + down + lane * PACK_LENGTH, row_sums);
         block_barrier();
     }
-    for (int j = thread_index(); j < side; j += THREADS) column_slot[j] = column_totals[j];
+    ROLLED for (int j = thread_index(); j < side; j += THREADS) column_slot[j] = column_totals[j];
 }
 
 DEVICE void finish_segment(const Arguments& job, i64 member, i64 segment) {
@@ -77,16 +77,13 @@ DEVICE void finish_segment(const Arguments& job, i64 member, i64 segment) {
     const i64 top = segment * job.side;
     const int height = smaller(job.side, job.product.a.shape.rows - top);
     const int slots = job.product.reads_inputs(member) ? job.tiles + 1 : 0;
+    const int packs = job.side / PACK_LENGTH;
     for (int down = 0; down < height; down += PASS_ROWS) {
         const int own = down + lane * PACK_LENGTH;
-        RowSums sums{};
-        _Pragma("unroll 8") for (int index = group; index < slots; index += GROUPS) {
-            sums = sums + load_pack<PACK_LENGTH>(job.slot(member, segment, index) + own);
-        }
+        auto* first_slot = reinterpret_cast<const RowSums*>(job.slot(member, segment, 0) + own);
+        RowSums sums = sum_every(first_slot, group * packs, GROUPS * packs, slots * packs);
         sums = sum_in_team(sums, LANES, THREADS);
-        UNROLL for (int i = 0; i < PACK_LENGTH; i++) {
-            if (group == 0 && own + i < height) job.product.finish(member, top + own + i, sums[i]);
-        }
+        if (group == 0) job.product.finish(member, top + own, top + height, sums);
         block_barrier();
     }
 }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::in_groups;
 use super::product::{Product, ProductArgument};
 use crate::blas::prelude::*;
-use crate::blas::teams::{PACK_BYTES, THREADS, divide_up};
+use crate::blas::teams::{PACK_BYTES, THREADS};
 use crate::gpu::Address;
 use crate::jit::{Program, Variant};
 use crate::program;

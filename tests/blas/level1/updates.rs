@@ -21,6 +21,8 @@ fn axpy_with_alpha_zero_touches_nothing() {
     let (Pair { n, x, y, .. }, zero) = (Pair::new(S, LAYOUTS[1]), Operand::scalar(S, 0.0));
     check("Saxpy", &arguments![n, zero, x.clone().poisoned(), y, BatchCount]);
     check("Saxpy", &arguments![n, zero, x.clone().null(), y.clone().null(), BatchCount]);
+    let with_null = arguments![n, Operand::scalar(S, 2.0), x.clone().null(), y, BatchCount];
+    check_form(&Form::all_of("Saxpy")[0], POINTER_MODE_DEVICE, &with_null, INVALID_VALUE);
 }
 
 #[test]
