@@ -12,4 +12,7 @@ pub mod fft;
 pub mod gpu;
 pub mod jit;
 pub mod log;
+pub mod profile;
+pub mod recording;
+pub mod rehearsal;
 pub mod settings;

@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::log::{self, Level, log};
+use crate::profile;
 
 pub trait Status: Copy + Debug {
     const SUCCESS: Self;
@@ -56,7 +57,7 @@ thread_local! {
 pub fn guard<S: Status>(call: impl Display, body: impl FnOnce() -> Result<(), Failure<S>>) -> S {
     let logged_body = || {
         log!(Calls, "{call}");
-        body()
+        profile::call(&call, body)
     };
     let Err(failure) = catching_panics(logged_body) else {
         return S::SUCCESS;

@@ -14,3 +14,5 @@ mod handles;
 mod hip_types;
 mod rosehip;
 mod unchecked;
+
+pub use blas::recorded::rehearse as rehearse_blas;

@@ -43,13 +43,16 @@ pub struct Context {
 
 impl Context {
     pub fn new() -> Result<Self> {
-        let device = Device::current()?;
-        Ok(Self {
+        Ok(Self::on(Device::current()?))
+    }
+
+    pub fn on(device: &'static Device) -> Self {
+        Self {
             device,
             settings: Mutex::default(),
             scratch: ScratchPool::new(device),
             kernels: RwLock::default(),
-        })
+        }
     }
 
     pub fn call(&self) -> Call<'_> {

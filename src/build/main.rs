@@ -17,7 +17,7 @@ fn main() {
     link_with_mpi();
 
     let routines = routines_under(Path::new("src/blas"));
-    let exports: String = routines.iter().map(symbol::exports).collect();
+    let exports = symbol::exports(&routines);
     let output = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
     fs::write(output.join("blas_exports.rs"), exports).expect("OUT_DIR is writable");
 }

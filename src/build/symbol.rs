@@ -24,7 +24,16 @@ struct Word {
     rust_type: String,
 }
 
-pub fn exports(routine: &Routine) -> String {
+/// The routines' symbols, and a list of them all.
+pub fn exports(routines: &[Routine]) -> String {
+    let readers = routines.iter().map(reader);
+    let symbols: Vec<_> = routines.iter().flat_map(symbols).collect();
+    let list: String = symbols.iter().map(|symbol| format!("&{},", symbol.static_name())).collect();
+    let list = format!("pub(super) static SYMBOLS: &[&Symbol] = &[{list}];\n");
+    readers.chain(symbols.into_iter().map(Symbol::export)).chain([list]).collect()
+}
+
+fn symbols(routine: &Routine) -> Vec<Symbol<'_>> {
     let is_batchable = routine.parameters.iter().any(|parameter| parameter.role == "Batch");
     let forms: &[_] = match (is_batchable, routine.options.only_batched) {
         (false, _) => &[Form::Plain],
@@ -32,7 +41,7 @@ pub fn exports(routine: &Routine) -> String {
         (true, false) => &[Form::Plain, Form::Batched, Form::StridedBatched],
     };
     let without_and_with = |exists: bool| [false, true].into_iter().take(1 + usize::from(exists));
-    let mut text = reader(routine);
+    let mut symbols = Vec::new();
     for instance in &routine.instances {
         // ROCm 6 has a second spelling of whatever takes a complex number or a type enum.
         let has_v2 =
@@ -40,12 +49,12 @@ pub fn exports(routine: &Routine) -> String {
         for &form in forms {
             for is_v2 in without_and_with(has_v2) {
                 for is_64 in without_and_with(!routine.options.no_64) {
-                    text += &Symbol { routine, instance, form, is_v2, is_64 }.export();
+                    symbols.push(Symbol { routine, instance, form, is_v2, is_64 });
                 }
             }
         }
     }
-    text
+    symbols
 }
 
 /// The function that reads the words as the routine's parameters. The handle is checked last.
@@ -80,17 +89,22 @@ impl Symbol<'_> {
         });
         let (name, form, routine) = (self.name(), self.form, &self.routine.name);
         let (data_type, bits) = (&self.instance.data_type, if self.is_64 { 64 } else { 32 });
+        let symbol = self.static_name();
         format!(
-            r#"#[unsafe(no_mangle)]
+            r#"static {symbol}: Symbol = Symbol {{
+    name: "{name}", parameters: "{parameters}", data_type: DataType::{data_type},
+    form: Form::{form:?}, width: Width::Bits{bits}, routine: {routine},
+}};
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn {name}(handle: hipblasHandle_t,{declarations}) -> hipblasStatus_t {{
-    const SYMBOL: Symbol = Symbol {{
-        name: "{name}", parameters: "{parameters}", data_type: DataType::{data_type},
-        form: Form::{form:?}, width: Width::Bits{bits}, routine: {routine},
-    }};
-    unsafe {{ SYMBOL.call(handle, &[{values}]) }}
+    unsafe {{ {symbol}.call(handle, &[{values}]) }}
 }}
 "#
         )
+    }
+
+    fn static_name(self) -> String {
+        self.name().to_uppercase()
     }
 
     /// The form goes before any `Ex`: `hipblasGemmBatchedExWithFlags_v2_64`.

@@ -17,6 +17,7 @@ mod plan_cache;
 mod planner;
 mod problem;
 mod recipe;
+pub mod recorded;
 mod request;
 mod strategies;
 mod tables;

@@ -181,5 +181,7 @@ fn load_kernels(
     alignment: Alignment,
 ) -> Result<Vec<Arc<Kernel>>> {
     let load = |launch| kernel::variant(recipe, launch, alignment).load(device);
-    recipe.launches.iter().map(load).collect()
+    let kernels = recipe.launches.iter().map(load).collect::<Result<_>>()?;
+    super::recorded::note_problem(device, &recipe.problem, alignment);
+    Ok(kernels)
 }

@@ -1,6 +1,8 @@
 //! What a plan call asks for. Placement is known only at execution, so one request stands for two
 //! problems.
 
+use std::fmt;
+
 use super::{Access, Axis, Kind, Precision, Problem, Side};
 
 /// Every axis is shorter than this.
@@ -8,7 +10,7 @@ pub const LENGTH_LIMIT: u64 = 1 << 36;
 
 /// Neither a side's extent nor the number of points reaches this. It is far past any device's
 /// memory, and leaves room to multiply by element sizes and padding without overflow.
-const ELEMENT_LIMIT: u64 = 1 << 52;
+pub const ELEMENT_LIMIT: u64 = 1 << 52;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -55,6 +57,25 @@ pub struct Shape {
     pub kind: Kind,
     pub precision: Precision,
     pub layout: Layout,
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let lengths: Vec<_> = self.lengths.iter().map(u64::to_string).collect();
+        let kind = match self.kind {
+            Kind::Complex => "C2C",
+            Kind::RealToComplex => "R2C",
+            Kind::ComplexToReal => "C2R",
+        };
+        let precision = format!("{:?}", self.precision).to_lowercase();
+        write!(formatter, "{kind} {precision} {} batch={}", lengths.join("x"), self.batch)?;
+        match &self.layout {
+            Layout::Packed => Ok(()),
+            Layout::Embedded { input, output } => {
+                write!(formatter, " istride={} ostride={}", input.stride, output.stride)
+            }
+        }
+    }
 }
 
 /// A factor that can be part of a key.

@@ -49,6 +49,16 @@ pub fn backend() -> Result<&'static Backend> {
 }
 
 impl Backend {
+    /// One with a driver of ours, and the compiler that would go with an installed runtime.
+    pub(super) fn without_runtime(kind: BackendKind, driver: Box<dyn Driver>) -> Self {
+        let runtime_path = match kind {
+            BackendKind::Hip => rocm_libraries().join(format!("{HIP_RUNTIME}.so")),
+            BackendKind::Cuda => format!("{CUDA_DRIVER}.so.1").into(),
+            BackendKind::Cpu => libraries::own_file().with_file_name(format!("{CPU_RUNTIME}.so")),
+        };
+        Self { kind, runtime_path, driver, compiler: OnceCell::new() }
+    }
+
     pub fn kind(&self) -> BackendKind {
         self.kind
     }
@@ -118,9 +128,12 @@ fn installed(kind: BackendKind) -> Option<Runtime> {
         return with_devices(kind, Path::new("libcuda.so.1"));
     }
     let names = [".so.7", ".so.6", ".so"].map(|version| format!("{HIP_RUNTIME}{version}"));
-    let rocm = settings::path("ROCM_PATH").unwrap_or("/opt/rocm".into());
-    let in_rocm = names.iter().map(|name| rocm.join("lib").join(name));
+    let in_rocm = names.iter().map(|name| rocm_libraries().join(name));
     names.iter().map(PathBuf::from).chain(in_rocm).find_map(|path| with_devices(kind, &path))
+}
+
+fn rocm_libraries() -> PathBuf {
+    settings::path("ROCM_PATH").unwrap_or("/opt/rocm".into()).join("lib")
 }
 
 fn with_devices(kind: BackendKind, path: &Path) -> Option<Runtime> {

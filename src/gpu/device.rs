@@ -5,7 +5,8 @@ use parking_lot::Mutex;
 
 use super::backend::process_is_exiting;
 use super::driver::{CAPTURE_MODE_RELAXED, Context, Driver, SharedCalls, call};
-use super::{Backend, Description, Error, OwnedStream, Result, Stream, backend};
+use super::imaginary::{self, Imaginary};
+use super::{Backend, BackendKind, Description, Error, OwnedStream, Result, Stream, backend};
 
 pub struct Device {
     backend: &'static Backend,
@@ -44,6 +45,18 @@ impl Device {
         let device = &*Box::leak(Box::new(device));
         devices.push(device);
         Ok(device)
+    }
+
+    /// A device that need not be here. It runs nothing, and has only a compiler.
+    pub fn imaginary(kind: BackendKind, description: Description) -> &'static Self {
+        let driver = Box::new(Imaginary::new(description.clone()));
+        let backend = Box::leak(Box::new(Backend::without_runtime(kind, driver)));
+        let (context, set_up_stream) = (imaginary::CONTEXT, OnceCell::new());
+        Box::leak(Box::new(Self { backend, context, description, set_up_stream }))
+    }
+
+    pub fn is_imaginary(&self) -> bool {
+        self.context == imaginary::CONTEXT
     }
 
     pub fn number(&self) -> i32 {

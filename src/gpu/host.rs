@@ -9,7 +9,14 @@ use super::Address;
 #[derive(Clone, Copy, Debug)]
 pub struct HostPointer {
     address: Address,
-    is_callers: bool,
+    target: Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Target {
+    Host,
+    Device,
+    Nothing,
 }
 
 impl HostPointer {
@@ -17,12 +24,17 @@ impl HostPointer {
     /// Unless it is null, `address` names host memory for every element that the C function's
     /// contract says it reads or writes on the host, until that function returns.
     pub unsafe fn new(address: Address) -> Self {
-        Self { address, is_callers: true }
+        Self { address, target: Target::Host }
     }
 
     /// One that cannot be followed.
     pub fn on_device(address: Address) -> Self {
-        Self { address, is_callers: false }
+        Self { address, target: Target::Device }
+    }
+
+    /// One for a rehearsed call. It reads as zeros, and what is written to it is lost.
+    pub fn imaginary(address: Address) -> Self {
+        Self { address, target: Target::Nothing }
     }
 
     pub fn address(self) -> Address {
@@ -35,6 +47,9 @@ impl HostPointer {
 
     /// Element `index` of an array of `T`. `None` if the pointer is null.
     pub fn read<T: Pod>(self, index: i64) -> Option<T> {
+        if self.target == Target::Nothing {
+            return (!self.address.is_null()).then(T::zeroed);
+        }
         // SAFETY: the promise made to `new`, and any bits are a `T`.
         self.element(index).map(|element: *mut T| unsafe { element.read_unaligned() })
     }
@@ -53,8 +68,9 @@ impl HostPointer {
     }
 
     fn element<T>(self, index: i64) -> Option<*mut T> {
-        assert!(self.is_callers, "the host cannot follow a device address");
+        assert!(self.target != Target::Device, "the host cannot follow a device address");
         let first = self.address.as_pointer::<T>();
-        (!first.is_null()).then(|| first.wrapping_offset(index as isize))
+        (self.target == Target::Host && !first.is_null())
+            .then(|| first.wrapping_offset(index as isize))
     }
 }

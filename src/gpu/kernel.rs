@@ -9,6 +9,7 @@ use super::driver::{Handle, LAUNCH_BUFFER_POINTER, LAUNCH_BUFFER_SIZE, call};
 use super::hip::LAUNCH_LIST_END;
 use super::{Device, Result, Stream, Vendor};
 use crate::log::log;
+use crate::{profile, recording};
 
 /// What each block of a kernel gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,11 +102,13 @@ impl Kernel {
         let function = self.function as Handle;
         // SAFETY: the module is loaded, and the runtime copies the arguments before it returns. The
         // addresses among them name enough memory, by this module's contract.
-        self.device.while_current(|| unsafe {
+        let mut launch = || unsafe {
             call!(
                 driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, list, extras
             )
-        })
+        };
+        recording::note_launch();
+        self.device.while_current(|| profile::launch(self.device, stream, &mut launch))
     }
 }
 

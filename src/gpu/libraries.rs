@@ -66,6 +66,17 @@ macro_rules! function_table {
         }
 
         impl $table {
+            /// A table of functions that do nothing, and succeed.
+            #[allow(dead_code, reason = "only an imaginary device needs one")]
+            pub fn idle() -> Self {
+                Self {$($field: {
+                    extern "C" fn idle($(_: $parameter),*) -> std::ffi::c_int {
+                        0
+                    }
+                    $crate::gpu::libraries::Function { name: stringify!($field), address: idle }
+                },)*}
+            }
+
             pub fn bind(
                 library: $crate::gpu::libraries::Library,
                 vendor: $crate::gpu::Vendor,

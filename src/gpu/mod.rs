@@ -12,6 +12,7 @@ mod device;
 mod driver;
 mod hip;
 mod host;
+mod imaginary;
 mod kernel;
 pub(crate) mod libraries;
 mod linker;

@@ -167,9 +167,22 @@ impl Event {
     /// Waits for this event, and gives the device's time from `start` to it.
     pub fn time_since(&self, start: &Event) -> Result<Duration> {
         self.wait()?;
+        self.elapsed_time(start)
+    }
+
+    /// As [`Self::time_since`], if there is no need to wait. This is safe even once the events'
+    /// stream has begun a capture, which on ROCm a query or a wait would invalidate.
+    pub fn time_since_if_passed(&self, start: &Event) -> Result<Option<Duration>> {
+        match self.elapsed_time(start) {
+            Err(Error::Runtime { status: driver::NOT_READY, .. }) => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    fn elapsed_time(&self, start: &Event) -> Result<Duration> {
         let (device, mut milliseconds) = (self.device, 0.0);
         // SAFETY: both events are alive, and it writes one float.
-        device.while_current(|| unsafe {
+        device.outside_capture(|| unsafe {
             let elapsed_time = device.calls().elapsed_time;
             call!(device.driver(), elapsed_time, &mut milliseconds, start.handle(), self.handle())
         })?;

@@ -47,11 +47,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn keyed_on(parts: &[&str]) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        for part in parts {
-            hasher.update(&part.len().to_le_bytes()).update(part.as_bytes());
-        }
-        Self { key: hasher.finalize() }
+        Self { key: hash_of(parts) }
     }
 
     /// The code, if it is there and whole, and no other user could have put it there.
@@ -90,6 +86,14 @@ impl Entry {
     fn checksum(&self, code: &[u8]) -> blake3::Hash {
         blake3::keyed_hash(self.key.as_bytes(), code)
     }
+}
+
+pub fn hash_of(parts: &[&str]) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&part.len().to_le_bytes()).update(part.as_bytes());
+    }
+    hasher.finalize()
 }
 
 fn is_private(file: &Metadata) -> bool {

@@ -5,11 +5,13 @@ use std::fmt;
 
 use super::arguments::Arguments;
 use super::handle;
+use super::shape::shape;
 use super::types::{hipblasHandle_t, hipblasStatus_t};
 use crate::abi::guard::guard;
 use crate::blas::Result;
 use crate::blas::data_type::DataType;
 use crate::blas::operands::Form;
+use crate::profile;
 
 /// The size of a symbol's integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +40,10 @@ impl Symbol {
             let call = handle.as_ref().map(|handle| handle.context.call());
             // SAFETY: our own caller's promise.
             let mut arguments = unsafe { Arguments::new(self, call.as_ref(), words) };
-            Ok((self.routine)(&mut arguments)?)
+            profile::shape(|| shape(self, words));
+            (self.routine)(&mut arguments)?;
+            arguments.record(words);
+            Ok(())
         })
     }
 }

@@ -119,6 +119,7 @@ fn execute(
 ) -> hipfftResult {
     export(name, &[&plan, &input, &output, &sign], || {
         plan.on_every_rank(|handle| {
+            handle.show_shape();
             let direction = sign.direction(handle.shape().map(|shape| shape.kind))?;
             handle.execute(input, output, direction)
         })

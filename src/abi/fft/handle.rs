@@ -16,6 +16,7 @@ use crate::fft::{
     self, Access, Callback, Callbacks, Direction, Executor, Options, Shape, Side, WorkArea,
 };
 use crate::gpu::{Address, Device, Stream};
+use crate::profile;
 
 /// AMD's header makes a handle a pointer, but an `int` on HIP's NVIDIA platform.
 #[cfg(not(feature = "int-fft-handles"))]
@@ -121,6 +122,11 @@ impl Handle {
         })
     }
 
+    /// Has a profile list the current call under the plan's shape.
+    pub fn show_shape(&self) {
+        self.shape().inspect(|shape| profile::shape(|| shape));
+    }
+
     pub fn distributed(&mut self) -> Result<&mut distributed::Executor> {
         match &mut self.plan {
             Some(Plan::Distributed(executor)) => Ok(executor),
@@ -133,6 +139,7 @@ impl Handle {
 
     /// If it fails, the handle stays as it was.
     pub fn make_plan(&mut self, shape: Shape) -> Result {
+        profile::shape(|| &shape);
         self.callback_elements.check(&shape)?;
         let mut plan = match self.spread.blueprint(&shape, &self.options)? {
             Some(blueprint) => Plan::Distributed(Box::new(distributed::Executor::new(blueprint)?)),

@@ -178,6 +178,7 @@ fn execute(
     let [input, output] = data.map(|descriptor| Address::of(descriptor));
     export(name, &[&plan, &input, &output, &sign], || {
         plan.on_every_rank(|handle| {
+            handle.show_shape();
             let direction = sign.direction(handle.shape().map(|shape| shape.kind))?;
             require(!input.is_null() && !output.is_null(), HIPFFT_EXEC_FAILED, "the data is NULL")?;
             let (stream, executor) = (handle.stream, handle.distributed()?);

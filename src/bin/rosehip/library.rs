@@ -41,8 +41,12 @@ impl Library {
 
     /// The librosehip.so beside this program.
     pub fn open_ours() -> Result<Self> {
-        let path = std::env::current_exe()?.with_file_name("librosehip.so");
-        Self::open(&path).context("librosehip.so must be beside this program")
+        Self::open_beside_us("librosehip.so")
+    }
+
+    pub fn open_beside_us(name: &str) -> Result<Self> {
+        let path = std::env::current_exe()?.with_file_name(name);
+        Self::open(&path).with_context(|| format!("{name} must be beside this program"))
     }
 
     pub fn open_peer(path: &Path, interface: Interface) -> Result<Self> {

@@ -3,16 +3,30 @@
 mod bench;
 mod doctor;
 mod library;
+mod progress;
+mod run;
+mod warm;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Checks and measures rosehip, a drop-in replacement for hipFFT and hipBLAS
+/// Runs programs on, checks and measures rosehip, a drop-in replacement for hipFFT and hipBLAS
 #[derive(Parser)]
 #[command(name = "rosehip", version, after_help = SETTINGS)]
 enum Command {
+    /// Run a program with rosehip in place of hipFFT and hipBLAS
+    ///
+    /// The program needs no change. It gets the signals that this command gets, and this command
+    /// ends as the program does. If no call reaches rosehip, it says so.
+    Run(run::Options),
+    /// Compile ahead the kernels that a recorded run needs, into one file for jobs to share
+    ///
+    /// It needs the GPU's compiler, but no GPU: the recording describes the device.
+    Warm(warm::Options),
+    #[command(hide = true)]
+    Compile(warm::Compile),
     /// Check that rosehip can work here, and say what to do if it cannot
     ///
     /// Prints the back end, the compiler, the kernel cache and each device, and compiles and runs
@@ -30,16 +44,28 @@ enum Command {
 const SETTINGS: &str = "Environment:
   ROSEHIP_BACKEND      hip, cuda or cpu [default: the first of them that has a device]
   ROSEHIP_CACHE_DIR    Where compiled kernels are kept [default: ~/.cache/rosehip]
+  ROSEHIP_KERNELS      A file of `rosehip warm` to take kernels from
+  ROSEHIP_RECORD       A file to record the calls in, for `rosehip warm`
   ROSEHIP_LOG          off, errors, kernels or calls [default: errors]
   ROSEHIP_CPU_DEVICES  How many devices the CPU runtime has [default: 1]
   ROSEHIP_CPU_ARCH     An AMD architecture for the CPU runtime to imitate, such as gfx942";
 
-fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+fn carry_out(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(options) => return run::run(&options),
+        Command::Warm(options) => warm::run(&options),
+        Command::Compile(options) => warm::compile(&options),
         Command::Doctor => doctor::run(),
         Command::Bench(options) => bench::run(&options),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    let error = match carry_out(Command::parse()) {
+        Ok(code) => return code,
+        Err(error) => error,
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
     // A reader such as `head` may leave early, and needs no message.
     if error.downcast_ref().is_none_or(|it: &io::Error| it.kind() != io::ErrorKind::BrokenPipe) {
         eprintln!("rosehip: {error:#}");

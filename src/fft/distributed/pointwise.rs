@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::distribution::{Brick, length, volume};
 use crate::fft::kernel::type_name;
-use crate::fft::{Direction, Precision, Shape};
+use crate::fft::{Direction, Precision, Shape, recorded};
 use crate::gpu::{Address, Device, Kernel, Result, Stream};
 use crate::jit::{Program, Variant};
 use crate::program;
@@ -71,7 +71,9 @@ impl Pointwise {
             length: shape.lengths[0],
             ..Arguments::zeroed()
         };
-        Ok(Launch { kernel: self.variant(shape.precision).load(device)?, arguments })
+        let kernel = self.variant(shape.precision).load(device)?;
+        recorded::note_pointwise(device, self, shape.precision);
+        Ok(Launch { kernel, arguments })
     }
 }
 

@@ -18,11 +18,12 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ParallelProgressIterator, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use rosehip::gpu::{self, Device};
 
 use crate::library::{Interface, Library};
+use crate::progress;
 use arrays::{Arrays, Operand, Pool};
 use case::Case;
 use options::Measure;
@@ -106,7 +107,7 @@ impl Bench {
             }
         } else {
             (cases.par_iter().with_max_len(1))
-                .progress_with(progress_bar("compiling", cases.len())?)
+                .progress_with(progress::bar("compiling", cases.len())?)
                 .for_each(|case| {
                     _ = self.device.while_current(|| Ok(self.call_once(&self.ours, case)))
                 });
@@ -125,7 +126,7 @@ impl Bench {
         let bandwidth = timing::copy_bandwidth(self.device)?;
         eprintln!("copy: {:.0} GB/s, read and written\n", bandwidth / 1e9);
         let mut pool = Pool::default();
-        let progress = progress_bar("measuring", cases.len())?;
+        let progress = progress::bar("measuring", cases.len())?;
         for case in cases {
             progress.set_message(case.name.clone());
             let traffic: usize = case.problem.operands().iter().map(Operand::traffic).sum();
@@ -152,10 +153,4 @@ impl Bench {
         let trial = Trial { problem: &*case.problem, arrays: &arrays, measure: self.measure };
         trial.run(&self.ours, self.peers.get(&case.interface))
     }
-}
-
-fn progress_bar(task: &'static str, steps: usize) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {wide_msg}")?;
-    let bar = ProgressBar::new(steps as u64).with_style(style).with_prefix(task);
-    Ok(bar.with_finish(ProgressFinish::AndClear))
 }
