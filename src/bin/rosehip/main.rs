@@ -1,6 +1,7 @@
 //! The `rosehip` command-line tool.
 
 mod bench;
+mod check;
 mod doctor;
 mod library;
 mod progress;
@@ -33,6 +34,13 @@ enum Command {
     /// a kernel on each. Exits with 1 if rosehip is unusable.
     #[command(after_help = SETTINGS)]
     Doctor,
+    /// Test every kernel family on this GPU, and write a report that you can send us
+    ///
+    /// Each case runs twice, in a process of its own, and is compared with a double-precision
+    /// result from the host. It takes a few minutes. Exits with 1 if any case fails.
+    Check(check::Options),
+    #[command(hide = true)]
+    CheckCase(check::worker::Options),
     /// Check and time FFT and BLAS calls beside the GPU vendor's library
     ///
     /// Every result is checked against double precision before it is timed. A ratio is the
@@ -56,6 +64,8 @@ fn carry_out(command: Command) -> anyhow::Result<ExitCode> {
         Command::Warm(options) => warm::run(&options),
         Command::Compile(options) => warm::compile(&options),
         Command::Doctor => doctor::run(),
+        Command::Check(options) => check::run(&options),
+        Command::CheckCase(options) => check::worker::run(&options),
         Command::Bench(options) => bench::run(&options),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -18,8 +18,8 @@ use super::element::Scalar::{Double, Half, Single};
 use super::random::{Random, sample};
 use crate::library::{Dialect, Function, Library, Owned, call};
 
-const INPUT: usize = 0;
-const OUTPUT: usize = 1;
+pub const INPUT: usize = 0;
+pub const OUTPUT: usize = 1;
 
 /// The reference computes lines of the output, each at the cost of reading one transform's input.
 /// It takes as many as this number of reads allows, within `CHECKED_LINES`.

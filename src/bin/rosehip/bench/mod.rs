@@ -3,7 +3,7 @@
 
 mod arrays;
 mod blas;
-mod case;
+pub mod case;
 mod check;
 mod difference;
 mod element;
@@ -11,6 +11,7 @@ mod fft;
 mod options;
 mod random;
 mod report;
+mod spread;
 mod timing;
 mod trial;
 
@@ -29,7 +30,8 @@ use case::Case;
 use options::Measure;
 pub use options::Options;
 use report::{Format, Report, Row};
-use trial::{Outcome, Trial};
+pub use trial::Outcome;
+use trial::Trial;
 
 /// What a process pays once, whatever its first call, is paid on these.
 const OPENING_CASES: &str = "group type dims batch layout
@@ -47,6 +49,17 @@ pub fn run(options: &Options) -> Result<()> {
     device.while_current(|| {
         Ok(Bench::open(device, options, &cases).and_then(|bench| bench.run(&cases)))
     })?
+}
+
+/// Runs a case twice with `library` as its own peer, and times nothing.
+pub fn check_twice(
+    device: &'static Device,
+    library: &Library,
+    case: &Case,
+) -> Result<[Outcome; 2]> {
+    let arrays = Arrays::new(device, case.problem.operands(), &mut Pool::default())?;
+    let trial = Trial { problem: &*case.problem, arrays: &arrays, measure: Measure::FirstResult };
+    trial.run(library, Some(library))
 }
 
 struct Bench {

@@ -24,9 +24,10 @@ pub struct Call<'a> {
     dialect: Dialect,
     function: Function,
     handle: Owned<usize>,
-    arguments: [Argument; 3],
-    alpha: HostScalar,
-    beta: HostScalar,
+    arguments: [Argument; 4],
+    /// Alpha and beta.
+    scalars: [HostScalar; 2],
+    scalars_on_device: Option<Buffer>,
     _pointer_tables: Vec<Buffer>,
 }
 
@@ -35,11 +36,15 @@ impl<'a> Call<'a> {
         let function = |name: &str| find(library, name);
         let routine = function(&problem.function_name())?;
         let handle = Owned::<usize>::create(function("Create")?, function("Destroy")?)?;
-        if matches!(problem.routine, Routine::Dot | Routine::Nrm2 | Routine::Iamax) {
+        let gives_scalars = matches!(
+            problem.routine,
+            Routine::Dot | Routine::Nrm2 | Routine::Iamax | Routine::Rotg
+        );
+        if gives_scalars || problem.has_device_scalars {
             // SAFETY: these are SetPointerMode's parameters.
             unsafe { call!(function("SetPointerMode")?, handle.handle(), POINTER_MODE_DEVICE) }?;
         }
-        let mut arguments = [Argument(Address::NULL, 0, 0); 3];
+        let mut arguments = [Argument(Address::NULL, 0, 0); 4];
         let mut pointer_tables = Vec::new();
         for (operand, shape) in problem.shapes().into_iter().enumerate() {
             let mut address = arrays.address(operand);
@@ -57,30 +62,38 @@ impl<'a> Call<'a> {
         };
         let mut alpha = HostScalar::default();
         scalar.encode(problem.alpha(), &mut alpha.0[..scalar.bytes()]);
+        let scalars = [alpha, HostScalar::default()];
+        let upload = || Buffer::holding(arrays.device, &scalars.each_ref().map(|scalar| scalar.0));
         Ok(Self {
+            scalars_on_device: problem.has_device_scalars.then(upload).transpose()?,
             problem,
             dialect: library.dialect,
             function: routine,
             handle,
             arguments,
-            alpha,
-            beta: HostScalar::default(),
+            scalars,
             _pointer_tables: pointer_tables,
         })
     }
 
     pub fn queue(&self) -> Result<()> {
         let (problem, dialect, function) = (self.problem, self.dialect, &self.function);
-        let (handle, alpha, beta) = (self.handle.handle(), &self.alpha, &self.beta);
+        let on_device = self.scalars_on_device.as_ref().map(Buffer::address);
+        let alpha = on_device.unwrap_or(Address::of(&self.scalars));
+        let (handle, beta) = (self.handle.handle(), alpha.offset(size_of::<HostScalar>() as i64));
         let [m, n, k, batch] = [problem.m, problem.n, problem.k, problem.batch].map(|it| it as i32);
         let (op, op_b) = (dialect.op(problem.op), dialect.op(problem.second_op));
         let (side, fill) = (dialect.side(problem.side), dialect.fill(problem.fill));
         let (diagonal, algorithm) = (dialect.non_unit_diagonal(), dialect.default_algorithm());
         let compute = problem.compute.map(|compute| dialect.compute(compute));
         let (input, output) = (problem.element.data_type(), problem.result_element().data_type());
-        let [Argument(a, lda, step_a), Argument(b, ldb, step_b), Argument(c, ldc, step_c)] =
-            self.arguments;
-        let increment = 1i32;
+        let [
+            Argument(a, lda, step_a),
+            Argument(b, ldb, step_b),
+            Argument(c, ldc, step_c),
+            Argument(d, ..),
+        ] = self.arguments;
+        let (increment, stride, mut bad_argument) = (1i32, 1i64, 0i32);
         // SAFETY: each arm passes the C parameters of the function that `function_name` chose, and
         // the arrays have the problem's shapes.
         unsafe {
@@ -91,6 +104,9 @@ impl<'a> Call<'a> {
                 (Routine::Scal, ..) => call!(function, handle, n, alpha, a, increment),
                 (Routine::Dot, ..) => call!(function, handle, n, a, increment, b, increment, c),
                 (Routine::Nrm2 | Routine::Iamax, ..) => call!(function, handle, n, a, increment, b),
+                (Routine::Rotg, ..) => call! {
+                    function, handle, a, stride, b, stride, c, stride, d, stride, n
+                },
                 (Routine::Gemv, 1, _) => call! {
                     function, handle, op, m, n, alpha, a, lda, b, increment, beta, c, increment
                 },
@@ -137,7 +153,16 @@ impl<'a> Call<'a> {
                 (Routine::Trsm, ..) => call! {
                     function, handle, side, fill, op, diagonal, m, n, alpha, a, lda, b, ldb, batch
                 },
+                (Routine::Geam, ..) => call! {
+                    function, handle, op, op_b, m, n, alpha, a, lda, alpha, b, ldb, c, ldc
+                },
+                (Routine::Dgmm, ..) => call! {
+                    function, handle, side, m, n, a, lda, b, increment, c, ldc
+                },
                 (Routine::Getrf, ..) => call!(function, handle, n, a, lda, b, c, batch),
+                (Routine::Gels, ..) => call! {
+                    function, handle, op, m, n, k, a, lda, b, ldb, &raw mut bad_argument, c, batch
+                },
             }
         }
     }
@@ -156,8 +181,8 @@ impl BlasProblem {
     /// Without the library's prefix, as in `DgemmStridedBatched`.
     fn function_name(&self) -> String {
         let batching = match (self.routine, self.batch) {
-            (Routine::Getrf, _) | (Routine::Trsm, 2..) => "Batched",
-            (_, 2..) => "StridedBatched",
+            (Routine::Getrf | Routine::Gels, _) | (Routine::Trsm, 2..) => "Batched",
+            (Routine::Rotg, _) | (_, 2..) => "StridedBatched",
             _ => "",
         };
         if self.compute.is_some() {
@@ -180,7 +205,7 @@ impl BlasProblem {
     fn takes_pointer_table(&self, operand: usize) -> bool {
         matches!(
             (self.routine, self.batch, operand),
-            (Routine::Getrf, _, 0) | (Routine::Trsm, 2.., _)
+            (Routine::Getrf, _, 0) | (Routine::Gels, _, 0 | 1) | (Routine::Trsm, 2.., _)
         )
     }
 }

@@ -21,6 +21,7 @@ enum Routine {
     Dot,
     Nrm2,
     Iamax,
+    Rotg,
     Gemv,
     Ger,
     Symv,
@@ -30,7 +31,10 @@ enum Routine {
     Symm,
     Trmm,
     Trsm,
+    Geam,
+    Dgmm,
     Getrf,
+    Gels,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,12 +67,13 @@ enum Compute {
 /// A routine, with the names of its flags and of its dimensions as a case lists them.
 type Syntax = (Routine, &'static [&'static str], &'static str);
 
-const ROUTINES: [(&str, Syntax); 15] = [
+const ROUTINES: [(&str, Syntax); 19] = [
     ("axpy", (Routine::Axpy, &[], "n")),
     ("scal", (Routine::Scal, &[], "n")),
     ("dot", (Routine::Dot, &[], "n")),
     ("nrm2", (Routine::Nrm2, &[], "n")),
     ("iamax", (Routine::Iamax, &[], "n")),
+    ("rotg", (Routine::Rotg, &[], "n")),
     ("gemv", (Routine::Gemv, &["op"], "mxn")),
     ("ger", (Routine::Ger, &[], "mxn")),
     ("symv", (Routine::Symv, &["fill"], "n")),
@@ -78,7 +83,10 @@ const ROUTINES: [(&str, Syntax); 15] = [
     ("symm", (Routine::Symm, &["side", "fill"], "mxn")),
     ("trmm", (Routine::Trmm, &["side", "fill", "op"], "mxn")),
     ("trsm", (Routine::Trsm, &["side", "fill", "op"], "mxn")),
+    ("geam", (Routine::Geam, &["op", "second op"], "mxn")),
+    ("dgmm", (Routine::Dgmm, &["side"], "mxn")),
     ("getrf", (Routine::Getrf, &[], "n")),
+    ("gels", (Routine::Gels, &[], "mxnxk")),
 ];
 
 const TYPES: [(&str, (Element, Option<Compute>)); 8] = [
@@ -96,6 +104,9 @@ const TYPES: [(&str, (Element, Option<Compute>)); 8] = [
 /// that thousands of calls overflow nothing. The other routines take 1, and a beta of 0.
 const UPDATE_ALPHA: f64 = -1025.0 / 1024.0;
 
+/// The flag that may follow any routine's own.
+const DEVICE_SCALARS: char = 'd';
+
 #[derive(Clone, Copy)]
 pub struct BlasProblem {
     routine: Routine,
@@ -105,6 +116,7 @@ pub struct BlasProblem {
     fill: Fill,
     op: Op,
     second_op: Op,
+    has_device_scalars: bool,
     m: usize,
     n: usize,
     k: usize,
@@ -130,7 +142,7 @@ impl Shape {
 
 impl BlasProblem {
     pub fn parse(name: &str, kind: &str, flags: &str, dims: &str, batch: &str) -> Result<Self> {
-        use Routine::{Gemm, Gemv, Getrf, Syrk, Trsm};
+        use Routine::{Gels, Gemm, Gemv, Getrf, Syrk, Trsm};
         let (routine, flag_names, dimension_names) = choose("routine", name, &ROUTINES)?;
         let (element, compute) = choose("type", kind, &TYPES)?;
         let mut problem = Self {
@@ -141,17 +153,20 @@ impl BlasProblem {
             fill: Fill::Lower,
             op: Op::Plain,
             second_op: Op::Plain,
+            has_device_scalars: flags.ends_with(DEVICE_SCALARS),
             m: 1,
             n: 1,
             k: 1,
             batch: parse_size(batch)?,
         };
-        problem.set_flags(flag_names, flags)?;
+        problem.set_flags(flag_names, flags.strip_suffix(DEVICE_SCALARS).unwrap_or(flags))?;
         problem.set_dimensions(dimension_names, dims)?;
-        let can_batch = matches!(routine, Gemm | Gemv | Trsm | Getrf);
+        let can_batch = matches!(routine, Gemm | Gemv | Trsm | Getrf | Gels);
         ensure!(can_batch || problem.batch == 1, "{name} takes a batch of 1");
         ensure!(compute.is_none() || routine == Gemm, "{name} takes the type s, d, c or z");
         ensure!(routine != Syrk || problem.op != Op::Adjoint, "syrk takes the op N or T");
+        // A random matrix that is nearer to square can be badly conditioned.
+        ensure!(routine != Gels || problem.m >= 2 * problem.n, "gels takes an m of 2 n or more");
         for shape in problem.shapes() {
             ensure_addressable([shape.rows, shape.columns, problem.batch])?;
         }
@@ -200,6 +215,7 @@ impl BlasProblem {
             Routine::Scal => vec![shape(n, 1)],
             Routine::Dot => vec![shape(n, 1), shape(n, 1), shape(1, 1)],
             Routine::Nrm2 | Routine::Iamax => vec![shape(n, 1), shape(1, 1)],
+            Routine::Rotg => vec![shape(n, 1); 4],
             Routine::Gemv => {
                 let Shape { rows, columns } = shape(m, n).after(op);
                 vec![shape(m, n), shape(columns, 1), shape(rows, 1)]
@@ -211,7 +227,10 @@ impl BlasProblem {
             Routine::Syrk => vec![shape(n, k).after(op), shape(n, n)],
             Routine::Symm | Routine::Trmm => vec![square, shape(m, n), shape(m, n)],
             Routine::Trsm => vec![square, shape(m, n)],
+            Routine::Geam => vec![shape(m, n).after(op), shape(m, n).after(second_op), shape(m, n)],
+            Routine::Dgmm => vec![shape(m, n), shape(square.rows, 1), shape(m, n)],
             Routine::Getrf => vec![shape(n, n), shape(n, 1), shape(1, 1)],
+            Routine::Gels => vec![shape(m, n), shape(m, k), shape(1, 1)],
         }
     }
 
@@ -219,7 +238,7 @@ impl BlasProblem {
     fn result_element(&self) -> Element {
         match self.routine {
             Routine::Nrm2 => self.element.scalar.real(),
-            Routine::Iamax | Routine::Getrf => Int32.real(),
+            Routine::Iamax | Routine::Getrf | Routine::Gels => Int32.real(),
             _ if self.compute == Some(Compute::Integer) => Int32.real(),
             _ => self.element,
         }
@@ -243,11 +262,26 @@ impl BlasProblem {
             value
         }
     }
+
+    /// The solutions that a least-squares case is made to have, each at the head of its column.
+    fn least_squares_solutions(&self) -> Random {
+        Random::new(self.element, 1)
+    }
+
+    fn least_squares_right_sides(&self) -> impl Fn(usize) -> Complex64 + Send + Sync + use<> {
+        let Self { m, n, k, element, .. } = *self;
+        let (matrices, solutions) = (Random::new(element, 0), self.least_squares_solutions());
+        move |index| {
+            let (row, matrix) = (index % m, index / (m * k) * m * n);
+            let term = |at| matrices.at(matrix + at * m + row) * solutions.at(index - row + at);
+            (0..n).map(term).sum()
+        }
+    }
 }
 
 impl Problem for BlasProblem {
     fn operands(&self) -> Vec<Operand> {
-        use Routine::{Axpy, Ger, Getrf, Scal, Symm, Symv, Syrk, Trmm, Trsm, Trsv};
+        use Routine::{Axpy, Gels, Ger, Getrf, Rotg, Scal, Symm, Symv, Syrk, Trmm, Trsm, Trsv};
         let shapes = self.shapes();
         let last = shapes.len() - 1;
         let operand = |(number, shape): (usize, &Shape)| {
@@ -256,7 +290,13 @@ impl Problem for BlasProblem {
             match (self.routine, number) {
                 (Symv | Symm | Trmm, 0) => input().triangular(),
                 (Trsv | Trsm, 0) => input().triangular().computed(self.dominant_triangle()),
-                (Trsv | Trsm, _) | (Getrf, 0) => new(self.element, Role::Replaced),
+                (Trsv | Trsm, _) | (Getrf | Gels, 0) | (Rotg, 0 | 1) => {
+                    new(self.element, Role::Replaced)
+                }
+                (Gels, 1) => {
+                    new(self.element, Role::Replaced).computed(self.least_squares_right_sides())
+                }
+                (Rotg, 2) => new(self.element.scalar.real(), Role::Output),
                 (Getrf, _) => new(self.result_element(), Role::Output),
                 _ if number < last => input(),
                 (Axpy | Scal | Ger, _) => new(self.element, Role::Updated),

@@ -18,6 +18,8 @@ const MOST_ELEMENTS: usize = 2048;
 const CHECKED_SYSTEMS: usize = 16;
 /// Shorter sums are not worth sharing between cores.
 const TERMS_PER_TASK: usize = 4096;
+/// A rotation takes two squares, a root and a quotient.
+const ROTATION_ROUNDINGS: usize = 4;
 
 const ZERO: Complex64 = Complex64::ZERO;
 
@@ -88,6 +90,12 @@ pub fn check(problem: &BlasProblem) -> Check {
             let largest = (0..n).into_par_iter().min_by_key(key).unwrap_or_default();
             Check::of_samples(1, vec![(0, (largest as f64 + 1.0).into())], 1.0, 0.0)
         }
+        // The sines.
+        Routine::Rotg => problem.elements(ROTATION_ROUNDINGS, &|_, i, _| {
+            let (x, y) = (vector(i), input(1)(0, i, 0));
+            let leader = if problem.element.is_complex() || x.norm() > y.norm() { x } else { y };
+            leader / leader.norm() * y.conj() / x.norm().hypot(y.norm())
+        }),
         Routine::Gemv => problem.product(shapes[1].rows, &apply(op, &first), &input(1)),
         Routine::Symv => problem.product(n, &symmetric(fill, &first), &input(1)),
         Routine::Gemm => problem.product(k, &apply(op, &first), &apply(second_op, input(1))),
@@ -98,6 +106,20 @@ pub fn check(problem: &BlasProblem) -> Check {
         Routine::Symm => problem.sided_product(&symmetric(fill, &first), &input(1)),
         Routine::Trmm => problem.sided_product(&apply(op, triangular(fill, &first)), &input(1)),
         Routine::Trsv | Routine::Trsm => problem.solution(&input(1)),
+        Routine::Geam => problem.elements(2, &|_, i, j| {
+            apply(op, &first)(0, i, j) + apply(second_op, input(1))(0, i, j)
+        }),
+        Routine::Dgmm => problem.elements(1, &|_, i, j| {
+            first(0, i, j) * input(1)(0, if problem.side == Side::Left { i } else { j }, 0)
+        }),
+        Routine::Gels => {
+            let (m, solutions) = (problem.m, problem.least_squares_solutions());
+            let places = sample(problem.batch * k * n, MOST_ELEMENTS)
+                .into_iter()
+                .map(|at| at / n * m + at % n);
+            let expected = places.map(|index| (index, solutions.at(index))).collect();
+            Check::of_samples(1, expected, 1.0, problem.tolerance(m * n))
+        }
         Routine::Getrf => {
             let problem = *problem;
             Check {
