@@ -36,7 +36,8 @@ template <class R> DEVICE bool operator==(Complex<R> a, Complex<R> b) {
 // a * b + c.
 DEVICE i32 fused(i32 a, i32 b, i32 c) { return u32(a) * u32(b) + u32(c); }
 template <class R> DEVICE Complex<R> fused(Complex<R> a, Complex<R> b, Complex<R> c) {
-    return {fused(-a.im, b.im, fused(a.re, b.re, c.re)), fused(a.im, b.re, fused(a.re, b.im, c.im))};
+    return {fused(-a.im, b.im, fused(a.re, b.re, c.re)),
+            fused(a.im, b.re, fused(a.re, b.im, c.im))};
 }
 
 template <class T> DEVICE T conjugate(T x) { return x; }
