@@ -32,8 +32,9 @@ struct SharedTriangle {
         constexpr int STEPS = ORDER * ORDER / 2 / GROUP, IN_FLIGHT = smaller(STEPS, 16);
         const auto triangle = job.triangle.of(member);
         const u32 rank = u32(thread_index()) % GROUP;
-        const auto read = [&](int row, int column) {
-            return job.conjugates ? conjugate(triangle(row, column)) : triangle(row, column);
+        const auto read = [&](u32 row, u32 column) {
+            const T element = triangle(row, column);
+            return job.conjugates ? conjugate(element) : element;
         };
         const bool has_diagonal = rank < job.order && !job.has_unit_diagonal;
         const T diagonal = has_diagonal ? read(rank, rank) : convert<T>(1);
@@ -70,14 +71,21 @@ struct Vectors {
     const int lane = u32(thread_index()) % LANES;
     T x[SLOTS][VECTORS] = {};
 
-    template <class Body> DEVICE void for_each(const Arguments& job, i64 first, Body body) {
+    // Calls `body` with each register, and its element of the view.
+    template <class Member, class Body>
+    DEVICE void pair_with(const Member view, const Arguments& job, i64 first_vector, Body body) {
         UNROLL for (int v = 0; v < VECTORS; v++) {
-            const i64 vector = first + v * TEAMS;
-            UNROLL for (int slot = 0; slot < SLOTS; slot++) {
-                const int row = slot * LANES + lane;
-                if (row < job.order && vector < job.vectors) body(x[slot][v], row, vector);
-            }
+            const i64 vector = first_vector + v * TEAMS;
+            const int rows = vector < job.vectors ? job.order - lane : 0;
+            auto* element = &view(lane, vector);
+            UNROLL for (int slot = 0; slot < SLOTS; slot++, element += LANES * view.down)
+                if (slot * LANES < rows) body(x[slot][v], *element);
         }
+    }
+
+    DEVICE void scale(T alpha) {
+        UNROLL for (int slot = 0; slot < SLOTS; slot++)
+            UNROLL for (int v = 0; v < VECTORS; v++) x[slot][v] = alpha * x[slot][v];
     }
 
     // Applies the columns whose diagonal elements belong to SLOT. A solve takes each column's
@@ -119,12 +127,10 @@ KERNEL(triangular_leaf, Arguments, job) {
     Vectors vectors;
     const T alpha = job.alpha.of(0);
     if (!(alpha == T{})) {
-        const auto from = job.from.of(member);
-        vectors.for_each(job, first_vector, [&](T& x, int row, i64 v) { x = from(row, v); });
+        vectors.pair_with(job.from.of(member), job, first_vector, [](T& x, T from) { x = from; });
         const SharedTriangle triangle;
         triangle.load(job, member);
-        if (!(alpha == convert<T>(1)))
-            vectors.for_each(job, first_vector, [&](T& x, int, i64) { x = alpha * x; });
+        if (!(alpha == convert<T>(1))) vectors.scale(alpha);
         if (GROUP <= WAVE_SIZE) wave_barrier();
         else block_barrier();
         for_each_constant<SLOTS>([&](auto step) {
@@ -132,6 +138,5 @@ KERNEL(triangular_leaf, Arguments, job) {
             if (SLOT * LANES < job.order) vectors.apply<SLOT>(triangle);
         });
     }
-    const auto to = job.to.of(member);
-    vectors.for_each(job, first_vector, [&](T& x, int row, i64 v) { to(row, v) = x; });
+    vectors.pair_with(job.to.of(member), job, first_vector, [](T x, T& to) { to = x; });
 }

@@ -1,7 +1,7 @@
 // LU of a panel of any height and width, in place, by one block for each member. It goes by strips
 // of STRIP columns. Each thread keeps ROWS rows of the strip in registers while it is factored, at
-// one barrier a column, and then brings the same rows of the other columns up to date. So the panel
-// passes through the caches once a strip, and shared memory does not limit its size.
+// one barrier a column, and then the threads bring a row each of the other columns up to date. So the
+// panel passes through the caches once a strip, and shared memory does not limit its size.
 //
 // A strip that is too tall for registers (ROWS is 0) is one column, and stays where it is.
 
@@ -130,12 +130,11 @@ struct Strip {
             if (thread_index() < count) substitute(shared.tops[thread_index()]);
             block_barrier();
         }
-        for_each_row([&](int i, Row& row) {
-            if (i < width) return;
+        for (int i = width + thread_index(); i < height; i += THREADS) {
             const int from = origin_of(i);
-            if (first > 0) eliminate_in(i, from, row, first, count);
+            if (first > 0) eliminate_in(i, from, first, count);
             else if (from != i) move(i, from, first, count);
-        });
+        }
         block_barrier();
         for (int j = start; j < end; j += COLUMNS_AT_ONCE)
             a(top, first + j) = shared.tops[j].at[top];
@@ -150,7 +149,9 @@ struct Strip {
         in_shared = column;
     }
 
-    DEVICE void eliminate_in(int i, int from, const Row& row, int first, int count) const {
+    DEVICE void eliminate_in(int i, int from, int first, int count) const {
+        Row row;
+        UNROLL for (int k = 0; k < STRIP; k++) row.at[k] = a(i, k);
         transform(i, from, first, count, [&](T value, int j) {
             UNROLL for (int k = 0; k < STRIP; k++)
                 value = fused(-row.at[k], shared.tops[j].at[k], value);
@@ -166,12 +167,16 @@ struct Strip {
     template <class Change>
     DEVICE void transform(int i, int from, int first, int count, Change change) const {
         constexpr int IN_FLIGHT = smaller<int>(64 / sizeof(T), 8);
+        const T* source = &a(from, first);
+        T* target = &a(i, first);
         _Pragma("unroll 1") for (int start = 0; start < count; start += IN_FLIGHT) {
             T values[IN_FLIGHT];
-            UNROLL for (int j = 0; j < IN_FLIGHT; j++)
-                if (start + j < count) values[j] = a(from, first + start + j);
-            UNROLL for (int j = 0; j < IN_FLIGHT; j++)
-                if (start + j < count) a(i, first + start + j) = change(values[j], start + j);
+            UNROLL for (int j = 0; j < IN_FLIGHT; j++, source += a.leading_dimension)
+                values[j] = start + j < count ? *source : T{};
+            UNROLL for (int j = 0; j < IN_FLIGHT; j++, target += a.leading_dimension) {
+                const T value = change(values[j], start + j);
+                if (start + j < count) *target = value;
+            }
         }
     }
 };
