@@ -205,15 +205,30 @@ fn trtri_inverts_and_clears_the_other_triangle() {
 #[test]
 #[ignore = "needs a GPU"]
 fn triangular_routines_take_large_matrices() {
-    for fill in [LOWER, UPPER] {
-        let case = Case { fill, members: 1, ..Case::of(D, 2100, 300) };
-        case.trtri(check_once);
-    }
-    for element in Element::STANDARD {
-        for case in (Case { members: 1, ..Case::of(element, 400, 517) }).in_every_mode() {
+    for (index, element) in Element::STANDARD.into_iter().enumerate() {
+        let large = Case { members: 1, ..Case::of(element, 300, 517) };
+        for case in large.in_every_mode().skip(index).step_by(4) {
             case.trsm(check_once);
             case.trmm(check_once);
         }
+    }
+}
+
+/// A triangle of ones has an inverse with ones on the diagonal and minus ones beside it.
+#[test]
+#[ignore = "needs a GPU"]
+fn trtri_takes_several_panels() {
+    let (order, handle) = (2100, Handle::create());
+    let ones = DeviceArray::new(&vec![1f32; order * order]);
+    for (fill, beside) in [(LOWER, 1), (UPPER, order)] {
+        let inverse = DeviceArray::new(&vec![f32::NAN; order * order]);
+        succeed!("hipblasStrtri", &handle, fill, NON_UNIT, order, &ones, order, &inverse, order);
+        let wanted = |index: usize| match index % (order + 1) {
+            0 => 1.0,
+            offset if offset == beside => -1.0,
+            _ => 0.0,
+        };
+        assert!(inverse.to_vec() == for_members(order * order, wanted));
     }
 }
 

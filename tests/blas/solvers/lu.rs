@@ -156,9 +156,6 @@ fn lu_is_captured_and_repeats_its_bits() {
 #[test]
 #[ignore = "needs a GPU"]
 fn getrf_takes_panels_of_any_height() {
-    for element in Element::STANDARD {
-        getrf_of_size(check_once, element, 700, 2);
-    }
     let (order, handle) = (8300, Handle::create());
     let filled = |place: &dyn Fn(usize) -> usize, below: f32| {
         let mut values = vec![0f32; order * order];

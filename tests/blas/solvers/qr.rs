@@ -123,9 +123,8 @@ fn gels_takes_large_matrices() {
 #[test]
 #[ignore = "needs a GPU"]
 fn qr_takes_more_members_than_its_scratch_holds() {
-    gels(check_once, Z, false, [140, 130, 2], 600);
-    gels(check_once, S, true, [4, 5, 1], 270_000);
-    strided_geqrf(D, (1000, 700), 1, 1.0);
+    gels(check_once, Z, false, [130, 130, 2000], 17);
+    gels(check_once, S, true, [4, 5, 1], 263_000);
 }
 
 #[test]

@@ -133,6 +133,7 @@ KERNEL(triangular_leaf, Arguments, job) {
         if (!(alpha == convert<T>(1))) vectors.scale(alpha);
         if (GROUP <= WAVE_SIZE) wave_barrier();
         else block_barrier();
+        if (GROUP > WAVE_SIZE && first_vector - lane_index() / LANES >= job.vectors) return;
         for_each_constant<SLOTS>([&](auto step) {
             constexpr int SLOT = SOLVES ? decltype(step)::value : SLOTS - 1 - decltype(step)::value;
             if (SLOT * LANES < job.order) vectors.apply<SLOT>(triangle);

@@ -166,7 +166,6 @@ struct Strip {
     // The compiler cannot move a load before a store to the same matrix, so loads go in groups.
     template <class Change>
     DEVICE void transform(int i, int from, int first, int count, Change change) const {
-        constexpr int IN_FLIGHT = smaller<int>(64 / sizeof(T), 8);
         const T* source = &a(from, first);
         T* target = &a(i, first);
         _Pragma("unroll 1") for (int start = 0; start < count; start += IN_FLIGHT) {

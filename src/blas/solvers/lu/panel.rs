@@ -18,7 +18,9 @@ const ROW_BYTES: i64 = 128;
 const THREAD_BYTES: i64 = 256;
 const WIDEST_STRIP: i64 = 16;
 /// How many other columns are brought up to date together.
-const COLUMNS: i64 = 64;
+const MOST_COLUMNS: i64 = 128;
+/// What a thread loads of those before it stores any.
+const IN_FLIGHT_BYTES: i64 = 64;
 /// Beyond this many strips, the GEMM engine updates a panel faster than its one block does.
 const MOST_STRIPS: i64 = 8;
 
@@ -66,7 +68,8 @@ impl Panel {
         const PACK_BYTES: i64 = 16;
         let waves = self.threads / i64::from(device.wave_size);
         let row = (divide_up(self.strip * self.data_type.bytes(), PACK_BYTES) + 1) * PACK_BYTES;
-        let rows = 2 * (waves + 1) + self.strip + COLUMNS;
+        let columns = self.threads.min(MOST_COLUMNS);
+        let rows = 2 * (waves + 1) + self.strip + columns;
         let shared_bytes = rows * row + (2 * waves + self.strip) * PACK_BYTES;
         PANEL
             .variant(self.threads as u32)
@@ -75,7 +78,8 @@ impl Panel {
             .alias("T", self.data_type.name())
             .int("ROWS", self.rows)
             .int("STRIP", self.strip)
-            .int("COLUMNS", COLUMNS)
+            .int("COLUMNS", columns)
+            .int("IN_FLIGHT", (IN_FLIGHT_BYTES / self.data_type.bytes()).min(WIDEST_STRIP))
             .int("SHARED_BYTES", shared_bytes)
     }
 
