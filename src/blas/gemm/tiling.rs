@@ -57,9 +57,11 @@ impl Setting<'_> {
 
     /// For products with a short side.
     fn small_outlines(self) -> [Outline; 4] {
+        // Each of these waves keeps at least two sets of sums, as `kernels/fragments.hip` needs.
         let (columns, _) = self.lanes();
+        let waves = if columns < 16 { self.arithmetic.parts() } else { 1 };
         let long = if self.is_asynchronous() { 128 } else { 64 };
-        [[32, 32, 2, 2], [long, 16, 4, 1], [16, long, 1, 4], [16, 16, 1, (16 / columns).min(2)]]
+        [[32, 32, 2, 2], [long, 16, 4, 1], [16, long, 1, 4], [16, 16, 1, waves]]
     }
 
     /// Whether tiles go to shared memory without passing through registers.

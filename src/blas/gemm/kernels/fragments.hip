@@ -82,6 +82,9 @@ struct Fragments {
 struct WaveSums {
     static constexpr int DOWN = FragmentA::SLOTS / Unit::A_SLOTS, ACROSS = FragmentB::SLOTS;
 
+    // NVRTC 13.0 forgets to wait for a lone chain of double-precision products that a loop carries.
+    static_assert(!is_same<UnitFamily, Mma> || DOWN * ACROSS * PARTS > 1);
+
     Unit::Sums sums[ACROSS][DOWN][PARTS] = {};
 
     DEVICE void add_product(const Fragments& fragments, bool conjugate_b) {
