@@ -14,6 +14,7 @@
 
 enum { LENGTH = 1000, M = 96, N = 80, K = 64 };
 static const double TOLERANCE = 1e-6;
+static const double TURN = 6.283185307179586;
 
 // All three interfaces give 0 for success.
 #define CHECK(call)                                                                        \
@@ -51,7 +52,7 @@ static double fft_error(void) {
     for (int frequency = 0; frequency < LENGTH; frequency++) {
         double complex expected = 0;
         for (int i = 0; i < LENGTH; i++)
-            expected += signal[i] * cexp(-2 * M_PI * I * frequency * i / LENGTH);
+            expected += signal[i] * cexp(-TURN * I * frequency * i / LENGTH);
         error = hypot(error, cabs(spectrum[frequency] - expected));
         size = hypot(size, cabs(expected));
     }
