@@ -1,38 +1,27 @@
-# Builds the library through cargo, and the C and C++ programs of tests-c/ for ctest.
+# Builds rosehip through cargo, installs it, and builds the programs of tests-c/ for ctest.
 #
-#   cmake -B build && cmake --build build && ctest --test-dir build
+#   cmake -B build && cmake --build build && cmake --install build --prefix FOLDER
 #
-# A project that adds this folder links the target rosehip::rosehip.
+# docs/install.md says what is installed, and how another project adds this one.
 cmake_minimum_required(VERSION 3.21)
-project(rosehip LANGUAGES C CXX)
 
-find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
+file(STRINGS Cargo.toml version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(rosehip VERSION ${version} LANGUAGES C CXX
+    DESCRIPTION "A drop-in replacement for hipFFT and hipBLAS")
+
+option(ROSEHIP_MPI "Serve transforms across MPI processes" OFF)
+option(ROSEHIP_INT_FFT_HANDLES "Make hipfftHandle an int, as on HIP's NVIDIA platform" OFF)
+option(ROSEHIP_BUILD_TESTS "Build the programs of tests-c/" ${PROJECT_IS_TOP_LEVEL})
 set(ROSEHIP_TARGET_DIR "${PROJECT_SOURCE_DIR}/target" CACHE PATH "Cargo's build folder")
 
-if(CMAKE_BUILD_TYPE STREQUAL "Debug")
-    set(profile dev)
-    set(products "${ROSEHIP_TARGET_DIR}/debug")
-else()
-    set(profile release)
-    set(products "${ROSEHIP_TARGET_DIR}/release")
-endif()
-set(ROSEHIP_LIBRARY "${products}/librosehip.so")
-set(ROSEHIP_CPU_RUNTIME "${products}/librosehip_cpu.so")
-
-# Cargo knows what is out of date, so it runs every time.
-add_custom_target(rosehip-cargo ALL
-    COMMAND "${CARGO}" build --locked --profile ${profile} --target-dir "${ROSEHIP_TARGET_DIR}"
-    BYPRODUCTS "${ROSEHIP_LIBRARY}" "${ROSEHIP_CPU_RUNTIME}"
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    USES_TERMINAL)
-
-add_library(rosehip::rosehip SHARED IMPORTED GLOBAL)
-add_dependencies(rosehip::rosehip rosehip-cargo)
-set_target_properties(rosehip::rosehip PROPERTIES
-    IMPORTED_LOCATION "${ROSEHIP_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/include")
+include(cmake/cargo.cmake)
+include(cmake/tree.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+endif()
+if(ROSEHIP_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests-c)
 endif()

@@ -25,6 +25,14 @@ add_executable(rocblas_cast rocblas_cast.c)
 target_link_libraries(rocblas_cast rosehip::rosehip rocblas m)
 add_test(NAME rocblas_cast COMMAND rocblas_cast)
 
+# scripts/package lets the fetched copy run cargo. Here it takes what cargo has already built.
+set(check "${CMAKE_CURRENT_SOURCE_DIR}/install/check")
+add_test(NAME install/tarball COMMAND "${check}" build "${PROJECT_BINARY_DIR}")
+if(EXISTS "${PROJECT_SOURCE_DIR}/.git")
+    add_test(NAME install/fetched COMMAND "${check}" fetch -DCARGO=true
+        "-DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}" "-DROSEHIP_TARGET_DIR=${ROSEHIP_TARGET_DIR}")
+endif()
+
 foreach(name IN LISTS ROSEHIP_TEST_TOOLCHAINS)
     execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/toolchain" ${name}
         OUTPUT_VARIABLE ${name} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
