@@ -2,6 +2,7 @@
 //! outlive their handles, since some programs plan anew for every transform.
 
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use lru::LruCache;
@@ -13,7 +14,7 @@ use crate::gpu::{Device, Error, Result};
 use crate::log::log;
 
 const MOST_ENTRIES: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
-/// The tables of a device's cached plans stay within this share of its memory.
+/// The tables of a device's cached plans take about this share of its memory at most.
 const TABLE_MEMORY_DIVISOR: u64 = 64;
 
 static CACHE: LazyLock<Mutex<LruCache<Request, Arc<Entry>>>> =
@@ -86,7 +87,7 @@ impl Entry {
         log!(Kernels, "planned {:?} {placement:?} as {recipe}", self.request.shape.lengths);
         let plan =
             slot.get_or_try_init(|| freeing_idle_memory_if_short(|| Plan::build(device, recipe)))?;
-        evict_past_budget(device);
+        make_room_for(device, plan.table_bytes());
         Ok(plan)
     }
 
@@ -97,8 +98,14 @@ impl Entry {
 }
 
 /// Forgets the plans with tables that are least recently used, until the rest are within budget.
-fn evict_past_budget(device: &'static Device) {
+fn make_room_for(device: &'static Device, added_bytes: u64) {
+    // Going through every entry is slow, so it waits until enough has been added to matter.
+    static UNCOUNTED_BYTES: AtomicU64 = AtomicU64::new(0);
     let mut room = device.description().total_memory / TABLE_MEMORY_DIVISOR;
+    if UNCOUNTED_BYTES.fetch_add(added_bytes, Relaxed) + added_bytes < room / 8 {
+        return;
+    }
+    UNCOUNTED_BYTES.store(0, Relaxed);
     evict(|entry| {
         let bytes = if entry.request.device == device { entry.table_bytes() } else { 0 };
         room.checked_sub(bytes).inspect(|&rest| room = rest).is_none()
