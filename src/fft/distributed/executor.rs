@@ -77,27 +77,27 @@ impl Executor {
 
     /// Copies from the host, and waits.
     pub fn upload(
-        &self,
+        &mut self,
         stream: Stream,
         side: Side,
         host: Address,
         pieces: &Pieces,
     ) -> gpu::Result<()> {
         self.copy_with_host(stream, side, pieces, |transfer, member, piece| {
-            transfer.copy(member.device, member.copying(), host, piece)
+            transfer.copy(member.device, member.computing(), host, piece)
         })
     }
 
     /// Copies to the host, and waits.
     pub fn download(
-        &self,
+        &mut self,
         stream: Stream,
         side: Side,
         pieces: &Pieces,
         host: Address,
     ) -> gpu::Result<()> {
         self.copy_with_host(stream, side, pieces, |transfer, member, piece| {
-            transfer.reversed().copy(member.device, member.copying(), piece, host)
+            transfer.reversed().copy(member.device, member.computing(), piece, host)
         })
     }
 
@@ -115,28 +115,19 @@ impl Executor {
                 slot.insert(freeing_idle_memory_if_short(|| Program::build(blueprint, operation))?)
             }
         };
-        let needs = || {
-            team.members
-                .iter()
-                .zip(&program.scratch)
-                .map(|(member, scratch)| (member.computing(), scratch.end))
-        };
-
         team.start(stream)?;
         let mut buffers = Vec::new();
-        for (member, (stream, bytes)) in needs().enumerate() {
-            let work_area = work_areas[member].begin(stream, bytes)?;
-            buffers.push(Buffers {
-                input: input.addresses[member],
-                output: output.addresses[member],
-                work_area,
-            });
+        for (index, member) in team.members.iter().enumerate() {
+            let work_area =
+                work_areas[index].begin(member.computing(), program.scratch[index].end)?;
+            let (input, output) = (input.addresses[index], output.addresses[index]);
+            buffers.push(Buffers { input, output, work_area });
         }
         team.barrier()?;
         let outcome = program.run(blueprint, team, &buffers, direction);
         // Even after a failure, what is under way must be ordered before the caller's next step.
-        for (work_area, (stream, bytes)) in work_areas.iter_mut().zip(needs()) {
-            work_area.end(stream, bytes)?;
+        for (index, member) in team.members.iter().enumerate() {
+            work_areas[index].end(member.computing(), program.scratch[index].end)?;
         }
         let finished = team.finish(stream);
         outcome.and(Ok(finished?))
@@ -144,7 +135,7 @@ impl Executor {
 
     /// Gives `copy` each transfer from the host's array to a member, and that member's piece.
     fn copy_with_host(
-        &self,
+        &mut self,
         stream: Stream,
         side: Side,
         pieces: &Pieces,
@@ -169,11 +160,8 @@ impl Executor {
             return on_devices.clone();
         }
         let shape = &self.blueprint.shape;
-        let (region, strides) =
-            (whole(&shape.dimensions(side)), shape.strides(side, Placement::OutOfPlace));
-        Distribution::of_bricks(
-            [Brick { part: 0, region, offset: 0, strides }],
-            shape.element_bytes(side),
-        )
+        let strides = shape.strides(side, Placement::OutOfPlace);
+        let array = Brick { part: 0, region: whole(&shape.dimensions(side)), offset: 0, strides };
+        Distribution::of_bricks([array], shape.element_bytes(side))
     }
 }

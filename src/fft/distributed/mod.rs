@@ -3,6 +3,7 @@
 //! A [`Blueprint`] finds a route from the input's distribution to the output's, and schedules it.
 //! All that is plain data. A program then puts the stages on the streams of a team of devices.
 
+mod assembler;
 mod blueprint;
 mod boxes;
 mod distribution;

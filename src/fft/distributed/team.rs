@@ -2,47 +2,62 @@
 
 use crate::gpu::{Device, Event, OwnedStream, Result, Stream};
 
+/// In a node of eight GPUs each has a link to every other, and a stream keeps only one link busy.
+const MOST_LANES: usize = 7;
+
 pub struct Member {
     pub device: &'static Device,
     computing: OwnedStream,
-    copying: OwnedStream,
+    lanes: Vec<Lane>,
     /// A wait keeps the recording that it saw, so one event serves for all.
     mark: Event,
 }
 
-/// The first member's computing stream is the hub, through which all meet.
+/// A stream for copies.
+struct Lane {
+    copying: OwnedStream,
+    /// Whether it has been given work since the team last met.
+    is_busy: bool,
+}
+
 pub struct Team {
     pub members: Vec<Member>,
+    /// The first member's device and computing stream, through which all meet.
+    hub: (&'static Device, Stream),
     /// The device that the caller's stream belongs to, and an event there.
     home: (&'static Device, Event),
 }
 
 impl Member {
-    fn new(device: &'static Device) -> Result<Self> {
-        let (computing, copying) = (OwnedStream::new(device)?, OwnedStream::new(device)?);
-        Ok(Self { device, computing, copying, mark: Event::new(device)? })
+    fn new(device: &'static Device, team: &[&'static Device]) -> Result<Self> {
+        let peers = team.iter().filter(|&&other| other != device).count();
+        let lane = |_| Ok(Lane { copying: OwnedStream::new(device)?, is_busy: false });
+        let lanes = (0..peers.clamp(1, MOST_LANES)).map(lane).collect::<Result<_>>()?;
+        Ok(Self { device, computing: OwnedStream::new(device)?, lanes, mark: Event::new(device)? })
     }
 
     pub fn computing(&self) -> Stream {
         self.computing.stream()
     }
 
-    pub fn copying(&self) -> Stream {
-        self.copying.stream()
-    }
-
-    /// Makes this member's later copies wait for what it has been given to compute.
-    pub fn hand_over(&self) -> Result<()> {
+    /// A stream for a copy that follows what this member has been given to compute, and runs beside
+    /// what it is given next. Successive numbers give different streams, while there are any.
+    pub fn lane(&mut self, number: usize) -> Result<Stream> {
         self.mark.record(self.computing())?;
-        self.device.wait_for(self.copying(), &self.mark)
+        let index = number % self.lanes.len();
+        let lane = &mut self.lanes[index];
+        self.device.wait_for(lane.copying.stream(), &self.mark)?;
+        lane.is_busy = true;
+        Ok(lane.copying.stream())
     }
 }
 
 impl Team {
     pub fn new(devices: &[&'static Device]) -> Result<Self> {
-        let members = devices.iter().copied().map(Member::new).collect::<Result<_>>()?;
-        let home = Device::current()?;
-        Ok(Self { members, home: (home, Event::new(home)?) })
+        let member = |&device| Member::new(device, devices);
+        let members = devices.iter().map(member).collect::<Result<Vec<_>>>()?;
+        let (hub, home) = ((members[0].device, members[0].computing()), Device::current()?);
+        Ok(Self { members, hub, home: (home, Event::new(home)?) })
     }
 
     /// Orders the team's work after the caller's: that of its stream, or with none, that of every
@@ -50,59 +65,55 @@ impl Team {
     pub fn start(&self, callers: Stream) -> Result<()> {
         if callers == Stream::DEFAULT {
             for member in &self.members {
-                self.hub_follows(&member.mark, Stream::DEFAULT)?;
+                order(&member.mark, Stream::DEFAULT, self.hub)?;
             }
         } else {
-            self.hub_follows(&self.home.1, callers)?;
+            order(&self.home.1, callers, self.hub)?;
         }
         self.release()
     }
 
     /// Orders the caller's later work after the team's. With no stream, that means waiting here.
-    pub fn finish(&self, callers: Stream) -> Result<()> {
+    pub fn finish(&mut self, callers: Stream) -> Result<()> {
         if callers == Stream::DEFAULT {
             return self.wait();
         }
         self.gather()?;
-        let hub = &self.members[0];
-        hub.mark.record(hub.computing())?;
-        self.home.0.wait_for(callers, &hub.mark)
+        order(&self.members[0].mark, self.hub.1, (self.home.0, callers))
     }
 
-    /// Makes every stream wait for the earlier work of all.
-    pub fn barrier(&self) -> Result<()> {
+    /// Makes every member's later work wait for the earlier work of all.
+    pub fn barrier(&mut self) -> Result<()> {
         self.gather()?;
         self.release()
     }
 
     /// Makes the host wait for the work of all.
-    pub fn wait(&self) -> Result<()> {
+    pub fn wait(&mut self) -> Result<()> {
         self.gather()?;
-        let hub = &self.members[0];
-        hub.device.synchronize(hub.computing())
+        self.hub.0.synchronize(self.hub.1)
     }
 
-    fn gather(&self) -> Result<()> {
-        for member in &self.members {
-            self.hub_follows(&member.mark, member.computing())?;
-            self.hub_follows(&member.mark, member.copying())?;
+    fn gather(&mut self) -> Result<()> {
+        for member in &mut self.members {
+            order(&member.mark, member.computing(), self.hub)?;
+            for lane in member.lanes.iter_mut().filter(|lane| lane.is_busy) {
+                lane.is_busy = false;
+                order(&member.mark, lane.copying.stream(), self.hub)?;
+            }
         }
         Ok(())
     }
 
     fn release(&self) -> Result<()> {
-        let hub = &self.members[0];
-        hub.mark.record(hub.computing())?;
-        for member in &self.members {
-            member.device.wait_for(member.computing(), &hub.mark)?;
-            member.device.wait_for(member.copying(), &hub.mark)?;
-        }
-        Ok(())
+        let mark = &self.members[0].mark;
+        mark.record(self.hub.1)?;
+        self.members.iter().try_for_each(|member| member.device.wait_for(member.computing(), mark))
     }
+}
 
-    fn hub_follows(&self, mark: &Event, stream: Stream) -> Result<()> {
-        let hub = &self.members[0];
-        mark.record(stream)?;
-        hub.device.wait_for(hub.computing(), mark)
-    }
+/// Makes the stream `later` wait for the work of `earlier`, whose device `mark` belongs to.
+fn order(mark: &Event, earlier: Stream, (device, later): (&Device, Stream)) -> Result<()> {
+    mark.record(earlier)?;
+    device.wait_for(later, mark)
 }
