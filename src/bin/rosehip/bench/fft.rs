@@ -15,11 +15,13 @@ use super::case::{Prepared, Problem, choose, ensure_addressable, parse_size, par
 use super::check::Check;
 use super::element::Element;
 use super::element::Scalar::{Double, Half, Single};
+use super::pieces::Pieces;
 use super::random::{Random, sample};
 use crate::library::{Dialect, Function, Library, Owned, call};
 
 pub const INPUT: usize = 0;
 pub const OUTPUT: usize = 1;
+const MOST_DEVICES: usize = 64;
 
 /// The reference computes lines of the output, each at the cost of reading one transform's input.
 /// It takes as many as this number of reads allows, within `CHECKED_LINES`.
@@ -32,6 +34,7 @@ enum Layout {
     Packed,
     /// The batch is the fastest axis.
     Interleaved,
+    Pieces(Pieces),
 }
 
 #[derive(Clone)]
@@ -60,7 +63,11 @@ impl FftProblem {
         let (lengths, batch) = (parse_sizes(dims)?, parse_size(batch)?);
         ensure!(lengths.len() <= 3, "a transform has one to three axes, not {}", lengths.len());
         ensure_addressable(lengths.iter().copied().chain([batch]))?;
-        Ok(Self { input, output, lengths, batch, layout: choose("layout", layout, &layouts)? })
+        let layout = match layout.split_once('-') {
+            Some((count, format)) => Layout::Pieces(Pieces::parse(count, format)?),
+            None => choose("layout", layout, &layouts)?,
+        };
+        Ok(Self { input, output, lengths, batch, layout })
     }
 
     fn is_inverse(&self) -> bool {
@@ -89,7 +96,7 @@ impl FftProblem {
     /// The steps between a transform's elements, and between transforms.
     fn stride_and_distance(&self, element: Element) -> (usize, usize) {
         match self.layout {
-            Layout::Packed => (1, self.lines() * self.line_length(element)),
+            Layout::Packed | Layout::Pieces(_) => (1, self.lines() * self.line_length(element)),
             Layout::Interleaved => (self.batch, 1),
         }
     }
@@ -196,32 +203,39 @@ impl FftProblem {
     ) -> Result<Prepared<'a>> {
         let (make, execute) = (function("XtMakePlanMany")?, function("XtExec")?);
         let plan = Owned::<Handle>::create(function("Create")?, function("Destroy")?)?;
+        let scratch_bytes = self.make_plan(make, plan.handle())?;
+        let (input, output) = (arrays.address(INPUT), arrays.address(OUTPUT));
+        let direction = self.exponent_sign();
+        // SAFETY: these are XtExec's parameters, and the arrays have the planned layout.
+        let call = move || unsafe { call!(execute, plan.handle(), input, output, direction) };
+        Ok(Prepared { call: Box::new(call), scratch_bytes: Some(scratch_bytes) })
+    }
+
+    /// Gives the size of the first device's work area.
+    fn make_plan<Handle: Copy>(&self, make: Function, plan: Handle) -> Result<usize> {
         let mut lengths: Vec<i64> = self.lengths.iter().map(|&length| length as i64).collect();
         let mut extents = [self.input, self.output].map(|side| {
             let extents = self.outer_lengths().iter().copied().chain([self.line_length(side)]);
             extents.map(|extent| extent as i64).collect::<Vec<_>>()
         });
         let [input_embed, output_embed] = match self.layout {
-            Layout::Packed => [null_mut(); 2],
+            Layout::Packed | Layout::Pieces(_) => [null_mut(); 2],
             Layout::Interleaved => extents.each_mut().map(|extents| extents.as_mut_ptr()),
         };
         let (input_stride, input_distance) = self.stride_and_distance(self.input);
         let (output_stride, output_distance) = self.stride_and_distance(self.output);
-        let mut scratch_bytes = 0usize;
+        let mut scratch_bytes = [0usize; MOST_DEVICES];
         // SAFETY: these are XtMakePlanMany's parameters, and each list has an entry per axis.
         unsafe {
             call! {
-                make, plan.handle(), lengths.len() as i32, lengths.as_mut_ptr(),
+                make, plan, lengths.len() as i32, lengths.as_mut_ptr(),
                 input_embed, input_stride as i64, input_distance as i64, self.input.data_type(),
                 output_embed, output_stride as i64, output_distance as i64, self.output.data_type(),
-                self.batch as i64, &raw mut scratch_bytes, self.input.scalar.complex().data_type()
+                self.batch as i64, scratch_bytes.as_mut_ptr(),
+                self.input.scalar.complex().data_type()
             }
         }?;
-        let (input, output) = (arrays.address(INPUT), arrays.address(OUTPUT));
-        let direction = self.exponent_sign();
-        // SAFETY: these are XtExec's parameters, and the arrays have the planned layout.
-        let call = move || unsafe { call!(execute, plan.handle(), input, output, direction) };
-        Ok(Prepared { call: Box::new(call), scratch_bytes: Some(scratch_bytes) })
+        Ok(scratch_bytes[0])
     }
 }
 
@@ -241,6 +255,11 @@ impl Problem for FftProblem {
 
     fn prepare<'a>(&'a self, library: &'a Library, arrays: &'a Arrays) -> Result<Prepared<'a>> {
         let named = |prefix| move |name: &str| library.function(&format!("{prefix}{name}"));
+        if let Layout::Pieces(pieces) = self.layout {
+            let data = [INPUT, OUTPUT].map(|operand| arrays.address(operand));
+            let make = |plan| self.make_plan(named("hipfft")("XtMakePlanMany")?, plan).map(drop);
+            return pieces.prepare(library, arrays.device, data, self.exponent_sign(), make);
+        }
         match library.dialect {
             Dialect::Hip => self.plan::<usize>(named("hipfft"), arrays),
             Dialect::Cuda => self.plan::<i32>(named("cufft"), arrays),

@@ -9,6 +9,7 @@ mod difference;
 mod element;
 mod fft;
 mod options;
+mod pieces;
 mod random;
 mod report;
 mod spread;

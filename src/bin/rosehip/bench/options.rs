@@ -15,6 +15,8 @@ pub enum Measure {
     HostTime,
     /// The time from making a plan or handle to its first result, with the kernel cache as it is
     FirstResult,
+    /// The time to make and destroy a plan or handle that the process has made before
+    Planning,
     /// The scratch memory that an FFT plan asks for
     Scratch,
 }

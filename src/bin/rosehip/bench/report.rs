@@ -147,7 +147,7 @@ impl<'a> Report<'a> {
             let figures = (!figures.is_empty()).then_some(figures);
             match self.measure {
                 Measure::DeviceTime => {}
-                Measure::HostTime | Measure::FirstResult => {
+                Measure::HostTime | Measure::FirstResult | Measure::Planning => {
                     cells.push(self.figure_cell(&format!("{side}_median"), figures.map(median)));
                 }
                 Measure::Scratch => {
@@ -178,7 +178,7 @@ impl<'a> Report<'a> {
     fn figure_cell(&self, name: &str, figure: Option<f64>) -> Cell {
         let (unit, size, decimals) = match self.measure {
             Measure::DeviceTime => ("us", 1e-6, 1),
-            Measure::HostTime => ("us", 1e-6, 2),
+            Measure::HostTime | Measure::Planning => ("us", 1e-6, 2),
             Measure::FirstResult => ("ms", 1e-3, 2),
             Measure::Scratch => ("mib", f64::from(1 << 20), 2),
         };

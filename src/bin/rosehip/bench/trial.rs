@@ -47,6 +47,7 @@ impl Outcome {
 
 /// A library that has given a right result.
 struct Entrant<'a> {
+    library: &'a Library,
     prepared: Prepared<'a>,
     error: f64,
     seconds_to_first_result: f64,
@@ -99,7 +100,8 @@ impl<'a> Trial<'a> {
             Err(reason) => return Ok(Err(Outcome::Unavailable(reason.to_string()))),
         };
         let error = (check.error)(self.arrays)?;
-        let entrant = Entrant { prepared, error, seconds_to_first_result, timings: Vec::new() };
+        let entrant =
+            Entrant { library, prepared, error, seconds_to_first_result, timings: Vec::new() };
         Ok(if check.accepts(error) { Ok(entrant) } else { Err(Outcome::Wrong { error }) })
     }
 
@@ -108,21 +110,25 @@ impl<'a> Trial<'a> {
         duplicate(arrays.device, arrays.address(operand), arrays.operand(operand).bytes())
     }
 
-    fn time(&self, entry: &mut Entry) -> Result<()> {
-        let timer = match self.measure {
-            Measure::DeviceTime => timing::device_time,
-            Measure::HostTime => timing::host_time,
-            Measure::FirstResult | Measure::Scratch => return Ok(()),
+    fn time(&self, entry: &mut Entry<'a>) -> Result<()> {
+        let Ok(Entrant { library, prepared, timings, .. }) = entry else {
+            return Ok(());
         };
-        if let Ok(entrant) = entry {
-            entrant.timings.push(timer(self.arrays, &entrant.prepared.call)?);
-        }
+        let plan_again = || self.problem.prepare(library, self.arrays).map(drop);
+        timings.push(match self.measure {
+            Measure::DeviceTime => timing::device_time(self.arrays, &prepared.call)?,
+            Measure::HostTime => timing::host_time(self.arrays, &prepared.call)?,
+            Measure::Planning => timing::host_time(self.arrays, &plan_again)?,
+            Measure::FirstResult | Measure::Scratch => return Ok(()),
+        });
         self.arrays.wait()
     }
 
     fn conclude(&self, entrant: Entrant) -> Outcome {
         let figure = match self.measure {
-            Measure::DeviceTime | Measure::HostTime => Some(timing::median(entrant.timings)),
+            Measure::DeviceTime | Measure::HostTime | Measure::Planning => {
+                Some(timing::median(entrant.timings))
+            }
             Measure::FirstResult => Some(entrant.seconds_to_first_result),
             Measure::Scratch => entrant.prepared.scratch_bytes.map(|bytes| bytes as f64),
         };
