@@ -12,19 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "check.h"
+
 enum { LENGTH = 1000, M = 96, N = 80, K = 64 };
 static const double TOLERANCE = 1e-6;
 static const double TURN = 6.283185307179586;
-
-// All three interfaces give 0 for success.
-#define CHECK(call)                                                                        \
-    do {                                                                                   \
-        const int status = (call);                                                         \
-        if (status != 0) {                                                                 \
-            fprintf(stderr, "%s gave status %d: %s\n", #call, status, rosehipLastError()); \
-            exit(EXIT_FAILURE);                                                            \
-        }                                                                                  \
-    } while (0)
 
 static float random_number(void) { return 2.0f * rand() / (float)RAND_MAX - 1.0f; }
 

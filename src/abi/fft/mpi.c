@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    void *data;
+    void* data;
     int bytes;
     int peer;
     int is_outgoing;
@@ -15,7 +15,7 @@ typedef struct {
 
 // A communicator of our own keeps our messages apart from the caller's, and its errors from
 // ending the program.
-int rosehip_mpi_open(const MPI_Comm *callers, MPI_Comm **channel, int *rank, int *size) {
+int rosehip_mpi_open(const MPI_Comm* callers, MPI_Comm** channel, int* rank, int* size) {
     int is_started, has_ended;
     MPI_Initialized(&is_started);
     MPI_Finalized(&has_ended);
@@ -33,23 +33,23 @@ int rosehip_mpi_open(const MPI_Comm *callers, MPI_Comm **channel, int *rank, int
 }
 
 // Plans are often destroyed after MPI_Finalize.
-void rosehip_mpi_close(MPI_Comm *channel) {
+void rosehip_mpi_close(MPI_Comm* channel) {
     int has_ended;
     MPI_Finalized(&has_ended);
     if (!has_ended) MPI_Comm_free(channel);
     free(channel);
 }
 
-int rosehip_mpi_largest(const MPI_Comm *channel, int ours, int *largest) {
+int rosehip_mpi_largest(const MPI_Comm* channel, int ours, int* largest) {
     return MPI_Allreduce(&ours, largest, 1, MPI_INT, MPI_MAX, *channel);
 }
 
-int rosehip_mpi_share(const MPI_Comm *channel, const int64_t *ours, int count, int64_t *all) {
+int rosehip_mpi_share(const MPI_Comm* channel, const int64_t* ours, int count, int64_t* all) {
     return MPI_Allgather(ours, count, MPI_INT64_T, all, count, MPI_INT64_T, *channel);
 }
 
-int rosehip_mpi_deliver(const MPI_Comm *channel, const Message *messages, int count) {
-    MPI_Request *requests = malloc((count + 1) * sizeof *requests);
+int rosehip_mpi_deliver(const MPI_Comm* channel, const Message* messages, int count) {
+    MPI_Request* requests = malloc((count + 1) * sizeof *requests);
     int status = requests ? MPI_SUCCESS : MPI_ERR_NO_MEM;
     for (int i = 0; i < count && status == MPI_SUCCESS; i++) {
         const Message m = messages[i];
