@@ -24,7 +24,7 @@ fn size_queries_and_refusals_cost_nothing() {
         succeed!("hipfftEstimate3d", 1021, 3000, 70_001, D2Z, &mut size);
         for length in [(1 << 36) - 1, (1 << 36) - 5, 1 << 35] {
             let case = Case::new(Kind::Forward, &[length]);
-            assert_eq!(case.call_with_layout("hipfftXtGetSizeMany", &plan, &mut size), SUCCESS);
+            assert_eq!(case.call_with_layout("hipfftXtGetSizeMany", &plan, &raw mut size), SUCCESS);
         }
         assert_eq!(call!("hipfftMakePlan2d", &plan, i32::MAX, i32::MAX, Z2Z, NULL), INVALID_SIZE);
         assert_eq!(COSTS.map(count), [0; 4]);

@@ -1,6 +1,6 @@
 //! The distribution that processes make up by each naming a box of its own.
 
-use super::distribution::{Brick, Distribution, Region, overlap, volume};
+use super::distribution::{Brick, Distribution, length, overlap, volume, whole};
 use crate::fft::{Shape, Side};
 
 /// Offsets stay below this, as those of a [`Shape`] do.
@@ -36,19 +36,18 @@ pub fn tiling<'a>(
 }
 
 fn brick(part: usize, corners: &[Corners], dimensions: &[u64]) -> Option<Brick> {
-    let (mut region, mut strides, mut distance) = (Region::from([0..dimensions[0]]), vec![0], 1);
+    let (mut region, mut strides, mut distance) = (whole(&dimensions[..1]), vec![0], 1);
     for (&numbers, &dimension) in corners.iter().zip(&dimensions[1..]) {
         let [lower, upper, stride] = numbers.map(u64::try_from);
         let (range, stride) = (lower.ok()?..upper.ok()?, stride.ok()?);
-        let length = range.end.checked_sub(range.start).filter(|_| range.end <= dimension)?;
-        distance = stride.saturating_mul(length.max(1)).max(distance);
+        let count = range.end.checked_sub(range.start).filter(|_| range.end <= dimension)?;
+        distance = stride.saturating_mul(count.max(1)).max(distance);
         region.push(range);
         strides.push(stride);
     }
     strides[0] = distance;
-    let steps =
-        |(range, &stride): (&std::ops::Range<u64>, _)| stride > 0 || range.end - range.start == 1;
-    let is_usable = volume(&region) == 0 || region.iter().zip(&strides).all(steps);
+    let mut axes = region.iter().map(length).zip(&strides);
+    let is_usable = volume(&region) == 0 || axes.all(|(length, &stride)| length == 1 || stride > 0);
     let fits = distance.saturating_mul(dimensions[0]) < OFFSET_LIMIT;
     (is_usable && fits).then_some(Brick { part, region, offset: 0, strides })
 }

@@ -37,8 +37,8 @@ fn assert_cut(
 #[test]
 fn pieces_are_cut_as_documented() {
     use Kind::*;
-    let cases: [(Kind, &[usize], usize, i32, &[usize], usize); 11] = [
-        (Forward, &[4, 5], 7, INPUT, &[7, 4, 5], 0),
+    let cases = [
+        (Forward, &[4, 5][..], 7, INPUT, &[7, 4, 5][..], 0),
         (Forward, &[4, 5], 2, SHUFFLED, &[2, 4, 5], 0),
         (Forward, &[8, 5, 3], 1, INPLACE, &[8, 5, 3], 0),
         (Forward, &[8, 5, 3], 1, SHUFFLED, &[8, 5, 3], 1),
