@@ -7,7 +7,7 @@ use rosehip::blas::level1::reduce::Reduction;
 use rosehip::blas::level2::product::Reading;
 use rosehip::blas::level2::rank_update::Terms;
 use rosehip::blas::level2::{substitution, symmetric_product};
-use rosehip::blas::modes::{Fill, Op};
+use rosehip::blas::modes::Op;
 use rosehip::blas::scalar::Scalar;
 use rosehip::gpu::Description;
 
@@ -17,6 +17,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
     let independent = [
         Map::AddMultiple(Scalar::constant(F32, 2.0)).variant(F16),
         givens::variant(F32, "make_modified_rotation"),
+        substitution::small_variant(C64),
         Terms::HermitianPair.variant(C32),
     ];
     let handing_over = [
@@ -24,7 +25,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
         Reading::Op(Op::None).variant(F32),
         Reading::Op(Op::Transpose).variant(F64),
         symmetric_product::variant(F64),
-        substitution::variant(F64, substitution::strip_height(device, F64, 8192)),
+        substitution::variant(F64, substitution::strip_height(device, F64, 1)),
     ];
     let handing_over = handing_over.map(|variant| Case::from(variant).handing_over());
     independent.map(Case::from).into_iter().chain(handing_over).collect()

@@ -1,5 +1,4 @@
-// Solves op(A) x = b by substitution, in one launch. Rows and columns are counted in the order that
-// they are solved in, so that every system is a lower one.
+// Solves op(A) x = b by substitution, in one launch.
 //
 // A block owns a strip of HEIGHT rows, which it gets by ticket, so it only ever waits for blocks
 // that are running. The time goes into the chain from one strip's solution to the next one's, so all
@@ -8,10 +7,8 @@
 
 struct Arguments {
     i64 first_block, members, strips;
-    Stored a;
-    Vector<T> x;
     u32* counters;
-    u32 transposes, conjugates, is_backward, has_unit_diagonal;
+    Systems systems;
 };
 
 // The neighbouring threads of a row take turns along it.
@@ -34,47 +31,6 @@ struct Shared {
     }
 };
 
-struct System {
-    const Arguments& job;
-    const T* a;
-    VectorView<T> x;
-
-    DEVICE i64 order() const { return job.a.shape.rows; }
-    DEVICE i64 diagonals_below() const { return job.a.shape.above + job.a.shape.below; }
-    DEVICE i64 stored_index(i64 index) const {
-        return job.is_backward ? order() - 1 - index : index;
-    }
-    DEVICE T& unknown(i64 index) const { return x[stored_index(index)]; }
-
-    DEVICE i64 offset(i64 row, i64 column) const {
-        const i64 i = stored_index(row), j = stored_index(column);
-        return job.transposes ? job.a.shape.offset(j, i) : job.a.shape.offset(i, j);
-    }
-
-    DEVICE T diagonal(i64 row) const {
-        if (job.has_unit_diagonal || row >= order()) return convert<T>(1);
-        return conjugate_if(job.conjugates, a[offset(row, row)]);
-    }
-
-    // Every ROW_THREADS-th element of a row from `column` on, not yet conjugated. Those that are not
-    // stored left of the diagonal are zero.
-    DEVICE Share load_share(i64 row, i64 column) const {
-        const int end = row < order() ? smaller<i64>(row - column, HEIGHT) : 0;
-        const int begin = smaller<i64>(larger<i64>(row - diagonals_below() - column, 0), HEIGHT);
-        // Offsets are at most quadratic in the column, so two differences give them all.
-        const T* address = a + offset(row, column);
-        i64 step = offset(row, column + ROW_THREADS) - offset(row, column);
-        const i64 growth = job.transposes ? 0 : job.a.shape.growth * ROW_THREADS * ROW_THREADS;
-        Share share{};
-        UNROLL for (int k = 0; k < SHARE; k++) {
-            if (k * ROW_THREADS >= begin && k * ROW_THREADS < end) share[k] = *address;
-            address += step;
-            step += growth;
-        }
-        return share;
-    }
-};
-
 DEVICE u32 draw_block_ticket(const Arguments& job) {
     u32& ticket = *shared_memory<u32>();
     if (thread_index() == 0) {
@@ -87,10 +43,10 @@ DEVICE u32 draw_block_ticket(const Arguments& job) {
 
 DEVICE void stage_triangle(const System& system, i64 top, Divisor<T> diagonal, Shared& shared) {
     const int row = thread_index() / ROW_THREADS, turn = thread_index() % ROW_THREADS;
-    const Share share = system.load_share(top + row, top + turn);
+    const Share share = system.load_left<SHARE, ROW_THREADS>(top + row, top + turn);
     UNROLL for (int k = 0; k < SHARE; k++) {
         const int panel = k * ROW_THREADS / PANEL, column = k * ROW_THREADS % PANEL + turn;
-        const T scaled = diagonal.divide(conjugate_if(system.job.conjugates, share[k]));
+        const T scaled = diagonal.divide(conjugate_if(system.all.conjugates, share[k]));
         if (row >= panel * PANEL) shared.triangle(row, panel, column) = -scaled;
     }
 }
@@ -98,12 +54,12 @@ DEVICE void stage_triangle(const System& system, i64 top, Divisor<T> diagonal, S
 // What the earlier strips' unknowns contribute to this thread's row.
 DEVICE T sum_of_known(const System& system, i64 top, const u32* solved, Shared& shared) {
     const int row = thread_index() / ROW_THREADS, turn = thread_index() % ROW_THREADS;
-    const bool conjugates = system.job.conjugates;
+    const bool conjugates = system.all.conjugates;
     // Even a diagonal matrix waits for the strip before, so that strips are counted in order.
     const i64 first = larger<i64>(top - larger<i64>(system.diagonals_below(), 1), 0) / HEIGHT;
     T sums[4] = {};
     for (i64 strip = first; strip < top / HEIGHT; strip++) {
-        const Share share = system.load_share(top + row, strip * HEIGHT + turn);
+        const Share share = system.load_left<SHARE, ROW_THREADS>(top + row, strip * HEIGHT + turn);
         if (thread_index() == 0) acquire_at_least(solved, strip + 1);
         block_barrier();
         if (thread_index() < HEIGHT) {
@@ -153,14 +109,14 @@ DEVICE void solve_triangle(int rows, Shared& shared) {
 KERNEL(substitution, Arguments, job) {
     const u32 ticket = job.strips > 1 ? draw_block_ticket(job) : job.first_block + block_index();
     const i64 member = ticket % u32(job.members), strip = ticket / u32(job.members);
-    const System system{job, job.a.data.of(member), job.x.of(member)};
+    const System system(job.systems, member);
     Shared& shared = *shared_memory<Shared>();
     u32* solved = job.counters + 1 + member;
 
     const i64 top = strip * HEIGHT, row = top + thread_index() / ROW_THREADS;
     const int rows = smaller<i64>(system.order() - top, HEIGHT);
     const Divisor<T> diagonal(system.diagonal(row));
-    const T right_side = row < system.order() ? T(system.unknown(row)) : T{};
+    const T right_side = system.right_side(row);
     stage_triangle(system, top, diagonal, shared);
     const T remainder = diagonal.divide(right_side - sum_of_known(system, top, solved, shared));
     if (thread_index() % ROW_THREADS == 0) shared.values[row - top] = remainder;

@@ -5,14 +5,32 @@ use bytemuck::{Pod, Zeroable};
 use super::in_groups;
 use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
-use crate::blas::teams::PACK_BYTES;
+use crate::blas::teams::{PACK_BYTES, THREADS, Teams};
 use crate::gpu::{Address, Description};
 use crate::jit::{Program, Variant};
 use crate::program;
 
 static SUBSTITUTION: Program = program!(
     "substitution",
-    ["../operands.hip", "../division.hip", "../teams.hip", "stored.hip", "substitution.hip"]
+    [
+        "../operands.hip",
+        "../division.hip",
+        "../teams.hip",
+        "stored.hip",
+        "triangular_system.hip",
+        "substitution.hip"
+    ]
+);
+static SMALL_SUBSTITUTION: Program = program!(
+    "small_substitution",
+    [
+        "../operands.hip",
+        "../division.hip",
+        "../teams.hip",
+        "stored.hip",
+        "triangular_system.hip",
+        "small_substitution.hip"
+    ]
 );
 const THREADS_PER_ROW: i64 = 4;
 /// Each strip costs a hand-over between blocks, so they are as high as registers allow.
@@ -35,42 +53,71 @@ pub struct Triangular {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Arguments {
-    first_block: i64,
-    members: i64,
-    strips: i64,
+struct Systems {
     a: StoredArgument,
     x: VectorArgument,
-    counters: Address,
     transposes: u32,
     conjugates: u32,
     is_backward: u32,
     has_unit_diagonal: u32,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    first_block: i64,
+    members: i64,
+    strips: i64,
+    counters: Address,
+    systems: Systems,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SmallArguments {
+    teams: Teams,
+    systems: Systems,
+}
+
 impl Triangular {
     pub fn solve(self, call: &Call, x: Vector, members: i64) -> Result<()> {
         let (data_type, order) = (self.a.data_type(), self.a.shape.rows);
-        let height = strip_height(call.description(), data_type, order);
-        let kernel = variant(data_type, height);
-        let strips = divide_up(order, height);
+        if order <= call.description().wave_size.into() {
+            let (teams, systems) = (Teams::new(members, order), self.systems(x, 0));
+            let kernel = small_variant(data_type);
+            return teams.launch(call, &kernel, |teams| SmallArguments { teams, systems });
+        }
+        let height = strip_height(call.description(), data_type, members);
+        let (kernel, strips) = (variant(data_type, height), divide_up(order, height));
         in_groups(members, COUNTER_BYTES, |first, members| {
             // The tickets, and how many strips of each member are solved.
-            let counters = (strips > 1).then(|| call.counters(1 + members)).transpose()?;
+            let lent = (strips > 1).then(|| call.counters(1 + members)).transpose()?;
+            let counters = lent.as_ref().map_or(Address::NULL, |lent| lent.address());
+            let systems = self.systems(x, first);
             call.launch(&kernel, members * strips, |first_block| Arguments {
                 first_block,
                 members,
                 strips,
-                a: self.a.skip_members(first).argument(),
-                x: x.skip_members(first).argument(order),
-                counters: counters.as_ref().map_or(Address::NULL, |lent| lent.address()),
-                transposes: self.op.transposes().into(),
-                conjugates: self.op.conjugates().into(),
-                is_backward: (self.fill.after(self.op) == Fill::Upper).into(),
-                has_unit_diagonal: (self.diag == Diag::Unit).into(),
+                counters,
+                systems,
             })
         })
     }
+
+    fn systems(self, x: Vector, first_member: i64) -> Systems {
+        Systems {
+            a: self.a.skip_members(first_member).argument(),
+            x: x.skip_members(first_member).argument(self.a.shape.rows),
+            transposes: self.op.transposes().into(),
+            conjugates: self.op.conjugates().into(),
+            is_backward: (self.fill.after(self.op) == Fill::Upper).into(),
+            has_unit_diagonal: (self.diag == Diag::Unit).into(),
+        }
+    }
+}
+
+pub fn small_variant(data_type: DataType) -> Variant {
+    SMALL_SUBSTITUTION.variant(THREADS as u32).alias("T", data_type.name())
 }
 
 pub fn variant(data_type: DataType, height: i64) -> Variant {
@@ -83,15 +130,11 @@ pub fn variant(data_type: DataType, height: i64) -> Variant {
         .int("STRIDE", STRIDE)
 }
 
-pub fn strip_height(device: &Description, data_type: DataType, order: i64) -> i64 {
-    let wave = i64::from(device.wave_size);
+/// A batch that fills the device hides its hand-overs, and gains from smaller blocks.
+pub fn strip_height(device: &Description, data_type: DataType, members: i64) -> i64 {
     let fits = shared_bytes(data_type, HIGHEST_STRIP) <= device.shared_memory_per_block
         && HIGHEST_STRIP / THREADS_PER_ROW * data_type.bytes() <= MOST_BYTES_PER_THREAD;
-    match order {
-        _ if order <= 2 * wave => wave,
-        _ if fits => HIGHEST_STRIP,
-        _ => HIGHEST_STRIP / 2,
-    }
+    if fits && members < device.multiprocessors.into() { HIGHEST_STRIP } else { HIGHEST_STRIP / 2 }
 }
 
 /// A strip's triangle and two vectors, one of them padded.
