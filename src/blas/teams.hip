@@ -1,5 +1,6 @@
-// The kernels' side of teams.rs: which task a thread works on, and how a task's threads add up their
-// sums. The order of additions depends on the launch's shape alone, so a call repeats bit for bit.
+// The kernels' side of teams.rs: which task a thread works on, and how a task's threads add up
+// their sums. The order of additions depends on the launch's shape alone, so a call repeats bit for
+// bit.
 
 #define ROLLED _Pragma("unroll 1")
 

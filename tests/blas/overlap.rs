@@ -1,5 +1,5 @@
-//! Calls that are captured, repeated or run beside others. The routines here are all those of levels
-//! 1 and 2 that use a handle's scratch or counters.
+//! Calls that are captured, repeated or run beside others. The routines here are all those of
+//! levels 1 and 2 that use a handle's scratch or counters.
 
 use std::thread;
 

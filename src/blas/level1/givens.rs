@@ -1,7 +1,7 @@
 //! Makes the rotations that `rot` and `rotm` apply, in double precision whatever the type.
 //!
-//! In host pointer mode all of it happens on the host, with no wait for the stream. `givens.hip` has
-//! the same formulas for device pointer mode.
+//! In host pointer mode all of it happens on the host, with no wait for the stream. `givens.hip`
+//! has the same formulas for device pointer mode.
 
 use bytemuck::{Pod, Zeroable};
 use num_complex::{Complex32, Complex64};

@@ -89,7 +89,8 @@ fn of_pairs(
     reduction.run(call, n, vectors, batch.count, result)
 }
 
-/// These need their result even for an empty batch, and see no elements without a positive increment.
+/// These need their result even for an empty batch, and see no elements without a positive
+/// increment.
 fn of_one(
     call: &Call,
     reduction: Reduction,

@@ -14,7 +14,8 @@ using UpdatedPatch = Patch<PACK_LENGTH, PATCH_COLUMNS>;
 
 template <class F>
 DEVICE void add_outer_product(UpdatedPatch& patch, i64 row, i64 column, F alpha,
-                              VectorView<const T> left, VectorView<const T> right, bool conjugates) {
+                              VectorView<const T> left, VectorView<const T> right,
+                              bool conjugates) {
     const auto lefts = load_run<PACK_LENGTH>(left, row, patch.extent.rows);
     const auto rights = load_run<PATCH_COLUMNS>(right, column, patch.extent.columns);
     patch.for_each([&](int i, int j, T& element) INLINED {
@@ -40,7 +41,8 @@ KERNEL(rank_update, Arguments, job) {
     a.with_patch<PACK_LENGTH, PATCH_COLUMNS>(row, column, [&](UpdatedPatch& patch) INLINED {
         add_outer_product(patch, row, column, alpha, x, y, conjugates);
         if (IS_PAIR) {
-            add_outer_product(patch, row, column, conjugate_if(conjugates, alpha), y, x, conjugates);
+            const Factor mirrored_alpha = conjugate_if(conjugates, alpha);
+            add_outer_product(patch, row, column, mirrored_alpha, y, x, conjugates);
         }
         patch.for_each([&](int i, int j, T& element) INLINED {
             element = real_part_if(job.is_hermitian && row + i == column + j, element);

@@ -1,5 +1,5 @@
-// Solves systems that have no more rows than a wave has lanes. A team takes one system, with a row in
-// each lane, so a wave may solve several.
+// Solves systems that have no more rows than a wave has lanes. A team takes one system, with a row
+// in each lane, so a wave may solve several.
 
 struct Arguments {
     Teams teams;

@@ -1,9 +1,9 @@
 // Solves op(A) x = b by substitution, in one launch.
 //
 // A block owns a strip of HEIGHT rows, which it gets by ticket, so it only ever waits for blocks
-// that are running. The time goes into the chain from one strip's solution to the next one's, so all
-// else is done before each wait: the next tile is in registers, and the strip's own triangle is in
-// shared memory, with each row divided by its diagonal element. Nothing is inverted.
+// that are running. The time goes into the chain from one strip's solution to the next one's, so
+// all else is done before each wait: the next tile is in registers, and the strip's own triangle is
+// in shared memory, with each row divided by its diagonal element. Nothing is inverted.
 
 struct Arguments {
     i64 first_block, members, strips;

@@ -51,9 +51,10 @@ DEVICE void multiply_tile(const Product& product, i64 member, i64 top, i64 left,
         const auto row_factors = load_run<PACK_LENGTH>(x, row, height - (row - top));
         RowSums row_sums{};
         for (int across = group * PATCH_COLUMNS; across < side; across += PASS_COLUMNS) {
+            const i64 column = left + across;
             ColumnSums column_sums{};
-            a.with_patch<PACK_LENGTH, PATCH_COLUMNS>(row, left + across, [&](auto& patch) INLINED {
-                const auto factors = load_run<PATCH_COLUMNS>(x, left + across, patch.extent.columns);
+            a.with_patch<PACK_LENGTH, PATCH_COLUMNS>(row, column, [&](auto& patch) INLINED {
+                const auto factors = load_run<PATCH_COLUMNS>(x, column, patch.extent.columns);
                 patch.for_each([&](int i, int j, T element) INLINED {
                     const T mirrored = conjugate_if(product.conjugates, element);
                     row_sums[i] = fused(element, factors[j], row_sums[i]);

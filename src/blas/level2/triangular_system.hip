@@ -1,5 +1,5 @@
-// The systems op(A) x = b of a batch. Rows and columns are counted in the order that they are solved
-// in, so that every system is a lower one.
+// The systems op(A) x = b of a batch. Rows and columns are counted in the order that they are
+// solved in, so that every system is a lower one.
 
 struct Systems {
     Stored a;
