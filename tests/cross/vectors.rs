@@ -24,7 +24,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
         Reduction::Norm.variant(F64, F64),
         Reading::Op(Op::None).variant(F32),
         Reading::Op(Op::Transpose).variant(F64),
-        symmetric_product::variant(F64),
+        symmetric_product::variant(device, F64),
         substitution::variant(F64, substitution::strip_height(device, F64, 1)),
     ];
     let handing_over = handing_over.map(|variant| Case::from(variant).handing_over());

@@ -14,7 +14,7 @@ static PRODUCT: Program = program!(
     "matrix_vector",
     ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "matrix_vector.hip"]
 );
-const PATCH_COLUMNS: i64 = 8;
+const PATCH_COLUMNS: i64 = 4;
 const RESIDENT_BLOCKS: i64 = 3;
 /// Sums are split until the device has this many rounds of blocks, so that the last is short.
 const ROUNDS: i64 = 4;

@@ -7,7 +7,7 @@ use super::in_groups;
 use super::product::{Product, ProductArgument};
 use crate::blas::prelude::*;
 use crate::blas::teams::{PACK_BYTES, THREADS};
-use crate::gpu::Address;
+use crate::gpu::{Address, Description, Vendor};
 use crate::jit::{Program, Variant};
 use crate::program;
 
@@ -15,7 +15,9 @@ static SYMMETRIC_PRODUCT: Program = program!(
     "symmetric_product",
     ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "symmetric_product.hip"]
 );
+/// AMD's compiler needs more registers for the same kernel, as do complex numbers.
 const RESIDENT_BLOCKS: i64 = 3;
+const ROOMY_RESIDENT_BLOCKS: i64 = 2;
 const PATCH_COLUMNS: i64 = 4;
 const SMALLEST_ORDER: i64 = 512;
 /// A tile's side is a multiple of the shortest. Each tile along the matrix's side costs a vector of
@@ -44,7 +46,7 @@ pub fn suits(product: Product) -> bool {
 
 pub fn run(call: &Call, product: Product, members: i64) -> Result<()> {
     let (data_type, order) = (product.a.data_type(), product.a.shape.rows);
-    let kernel = variant(data_type);
+    let kernel = variant(call.description(), data_type);
     let side = LONGEST_SIDE.min(divide_up(order, PREFERRED_TILES * SHORTEST_SIDE) * SHORTEST_SIDE);
     let tiles = divide_up(order, side);
     let member_bytes = tiles * (tiles + 1) * side * data_type.bytes();
@@ -62,11 +64,13 @@ pub fn run(call: &Call, product: Product, members: i64) -> Result<()> {
     })
 }
 
-pub fn variant(data_type: DataType) -> Variant {
+pub fn variant(device: &Description, data_type: DataType) -> Variant {
+    let needs_room = device.vendor == Vendor::Amd || data_type.is_complex();
+    let resident_blocks = if needs_room { ROOMY_RESIDENT_BLOCKS } else { RESIDENT_BLOCKS };
     SYMMETRIC_PRODUCT
         .variant(THREADS as u32)
         .shared_bytes((THREADS * PACK_BYTES + LONGEST_SIDE * data_type.bytes()) as u32)
-        .resident_blocks(RESIDENT_BLOCKS as u32)
+        .resident_blocks(resident_blocks as u32)
         .alias("T", data_type.name())
         .int("PATCH_COLUMNS", PATCH_COLUMNS)
         .flag("MIRRORED", true)
