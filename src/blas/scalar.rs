@@ -9,6 +9,7 @@ use super::Result;
 use super::call::Call;
 use super::data_type::DataType;
 use crate::gpu::{Address, HostPointer};
+use crate::recording::trace;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scalar {
@@ -88,11 +89,21 @@ impl Scalar {
 
     /// The value, if the host can see it. Every type's values are exact in double precision.
     pub fn known(self) -> Option<Complex64> {
-        let pointer = match self.source {
-            Source::Host(pointer) => pointer,
-            Source::Device { .. } => return None,
-            Source::Value(value) => return Some(value),
-        };
+        match self.source {
+            Source::Host(pointer) if pointer.is_imaginary() => {
+                pointer.read::<i32>(0).map(|class| f64::from(class).into())
+            }
+            Source::Host(pointer) => self.read(pointer).inspect(|&value| {
+                trace::note_host_value(pointer.address().as_pointer::<u8>() as i64, || {
+                    class_of(value)
+                });
+            }),
+            Source::Device { .. } => None,
+            Source::Value(value) => Some(value),
+        }
+    }
+
+    fn read(self, pointer: HostPointer) -> Option<Complex64> {
         let real = |value: f64| Complex64::from(value);
         match self.data_type {
             DataType::F16 => pointer.read(0).map(f16::to_f64).map(real),
@@ -147,5 +158,14 @@ impl Scalar {
             _ => store(bytemuck::bytes_of(&[re, im])),
         }
         argument
+    }
+}
+
+/// What a recording keeps of a scalar: 0, 1, or 2 for any other value.
+fn class_of(value: Complex64) -> i64 {
+    match value {
+        Complex64::ZERO => 0,
+        Complex64::ONE => 1,
+        _ => 2,
     }
 }

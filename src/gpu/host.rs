@@ -1,8 +1,9 @@
 //! The C caller's pointers, which the cores may follow where the interface gives them to the host.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of, bytes_of_mut};
 
 use super::Address;
+use crate::recording::trace;
 
 /// A pointer argument, which the C interface may define as the host's, always or in host pointer
 /// mode. Only the C boundary makes ones that can be followed, and those last for one call.
@@ -32,9 +33,13 @@ impl HostPointer {
         Self { address, target: Target::Device }
     }
 
-    /// One for a rehearsed call. It reads as zeros, and what is written to it is lost.
+    /// One for a rehearsed call. It reads as what was recorded, and what is written is lost.
     pub fn imaginary(address: Address) -> Self {
         Self { address, target: Target::Nothing }
+    }
+
+    pub fn is_imaginary(self) -> bool {
+        self.target == Target::Nothing
     }
 
     pub fn address(self) -> Address {
@@ -47,16 +52,23 @@ impl HostPointer {
 
     /// Element `index` of an array of `T`. `None` if the pointer is null.
     pub fn read<T: Pod>(self, index: i64) -> Option<T> {
-        if self.target == Target::Nothing {
-            return (!self.address.is_null()).then(T::zeroed);
+        let element = self.element::<T>(index)?;
+        let mut value = T::zeroed();
+        if self.is_imaginary() {
+            let recorded = trace::host_value(element as i64).to_le_bytes();
+            bytes_of_mut(&mut value).iter_mut().zip(recorded).for_each(|(to, byte)| *to = byte);
+        } else {
+            // SAFETY: the promise made to `new`, and any bits are a `T`.
+            value = unsafe { element.read_unaligned() };
+            let append = |number: i64, &byte: &u8| number << u8::BITS | i64::from(byte);
+            trace::note_host_value(element as i64, || bytes_of(&value).iter().rfold(0, append));
         }
-        // SAFETY: the promise made to `new`, and any bits are a `T`.
-        self.element(index).map(|element: *mut T| unsafe { element.read_unaligned() })
+        Some(value)
     }
 
     /// Sets element `index` of an array of `T`. Does nothing if the pointer is null.
     pub fn write<T: Pod>(self, index: i64, value: T) {
-        if let Some(element) = self.element::<T>(index) {
+        if let Some(element) = self.element::<T>(index).filter(|_| !self.is_imaginary()) {
             // SAFETY: the promise made to `new`.
             unsafe { element.write_unaligned(value) }
         }
@@ -70,7 +82,6 @@ impl HostPointer {
     fn element<T>(self, index: i64) -> Option<*mut T> {
         assert!(self.target != Target::Device, "the host cannot follow a device address");
         let first = self.address.as_pointer::<T>();
-        (self.target == Target::Host && !first.is_null())
-            .then(|| first.wrapping_offset(index as isize))
+        (!first.is_null()).then(|| first.wrapping_offset(index as isize))
     }
 }

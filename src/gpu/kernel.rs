@@ -9,7 +9,8 @@ use super::driver::{Handle, LAUNCH_BUFFER_POINTER, LAUNCH_BUFFER_SIZE, call};
 use super::hip::LAUNCH_LIST_END;
 use super::{Device, Result, Stream, Vendor};
 use crate::log::log;
-use crate::{profile, recording};
+use crate::profile;
+use crate::recording::trace;
 
 /// What each block of a kernel gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,7 +108,7 @@ impl Kernel {
                 driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, list, extras
             )
         };
-        recording::note_launch();
+        trace::note_launch();
         self.device.while_current(|| profile::launch(self.device, stream, &mut launch))
     }
 }

@@ -17,7 +17,8 @@ pub use wanted::take_wanted;
 
 use crate::gpu::{Device, Kernel, Result};
 use crate::log::log;
-use crate::{profile, recording};
+use crate::profile;
+use crate::recording::trace;
 
 impl Variant {
     /// This kernel on `device`: from memory, else from the user's file of kernels, else from the
@@ -34,7 +35,7 @@ impl Variant {
             wanted::note(device, self);
             return load(&[]);
         }
-        recording::note_new_kernel();
+        trace::note_new_kernel();
         let description = device.description();
         let source = self.source(description);
         if let Some(kernel) = kernel_file::find(device, self, &source, load) {

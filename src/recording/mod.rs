@@ -7,10 +7,11 @@
 
 mod device;
 mod line;
+pub mod trace;
 mod writer;
 
 pub use line::{BadLine, Line, name_of};
-pub use writer::{VARIABLE, Writer, is_on, note_call, note_launch, note_new_kernel, take_launched};
+pub use writer::{VARIABLE, Writer, is_on, note_call};
 
 use crate::gpu::{BackendKind, Description, Device};
 

@@ -3,7 +3,6 @@
 //! Each new call is appended at once, in one write, so many processes can share a file and none
 //! has anything left to do when it ends.
 
-use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf, absolute};
@@ -12,7 +11,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{BadLine, check_start, without_calls};
+use super::{BadLine, check_start, trace, without_calls};
 use crate::gpu::Device;
 use crate::log::log;
 use crate::settings;
@@ -44,30 +43,8 @@ static WRITER: LazyLock<Option<Mutex<Option<Writer>>>> = LazyLock::new(|| {
     Some(Mutex::new(Some(writer.inspect_err(|error| log!(Errors, "{VARIABLE}: {error}")).ok()?)))
 });
 
-thread_local! {
-    static HAS_LAUNCHED: Cell<bool> = const { Cell::new(false) };
-    static HAS_NEW_KERNEL: Cell<bool> = const { Cell::new(false) };
-}
-
 pub fn is_on() -> bool {
     WRITER.is_some()
-}
-
-pub fn note_launch() {
-    if is_on() {
-        HAS_LAUNCHED.set(true);
-    }
-}
-
-/// Whether this thread has launched or built a kernel since it last asked.
-pub fn take_launched() -> bool {
-    HAS_LAUNCHED.take()
-}
-
-/// Makes sure that this thread's next call to be noted is written.
-pub fn note_new_kernel() {
-    HAS_NEW_KERNEL.set(true);
-    note_launch();
 }
 
 /// Records a call that has succeeded, if `line` gives one.
@@ -109,7 +86,7 @@ impl Writer {
             self.devices.push(device);
             lines.extend(without_calls(device).lines().map(String::from));
         }
-        if HAS_NEW_KERNEL.take() || self.lines.len() < MOST_LINES {
+        if trace::take_has_new_kernel() || self.lines.len() < MOST_LINES {
             lines.push(call);
         }
         lines.retain(|line| !self.lines.contains(line));

@@ -1,6 +1,5 @@
 //! Turns a symbol's words into a routine's parameters, once for each role.
 
-use super::recorded;
 use super::symbol::{Symbol, Width};
 use crate::blas::call::{Call, PointerMode};
 use crate::blas::data_type::DataType;
@@ -8,7 +7,6 @@ use crate::blas::operands::{Addressing, Array, Batch, Form, Matrix, Pointer, Vec
 use crate::blas::scalar::Scalar;
 use crate::blas::{Error, Result};
 use crate::gpu::{Address, HostPointer};
-use crate::recording;
 
 /// What a pointer points to: the aliases of `blas::roles`, as the generator passes them on.
 #[derive(Clone, Copy)]
@@ -27,15 +25,8 @@ pub struct Arguments<'a> {
     words: std::slice::Iter<'a, i64>,
     /// An enumerator that no routine can use. Upstream refuses it only after the handle.
     senseless: Option<&'static str>,
-    origin: Origin,
-}
-
-enum Origin {
-    Caller,
-    /// A caller that is being recorded, with the host's scalars that have been read so far.
-    RecordedCaller(Vec<(Address, Scalar)>),
-    /// A recording. Its pointers lead nowhere, so it gives the values of the host's scalars.
-    Rehearsal(Vec<(Address, f64)>),
+    /// Whether the words are a recording's, whose pointers lead nowhere.
+    is_rehearsed: bool,
 }
 
 pub trait Role: Sized {
@@ -47,32 +38,11 @@ impl<'a> Arguments<'a> {
     /// # Safety
     /// `words` are the arguments of `symbol`, from a C caller that keeps its contract.
     pub unsafe fn new(symbol: &'a Symbol, call: Option<&'a Call<'a>>, words: &'a [i64]) -> Self {
-        let mut origin = Origin::Caller;
-        if recording::is_on() {
-            // Any launches so far were an earlier call's.
-            recording::take_launched();
-            origin = Origin::RecordedCaller(Vec::new());
-        }
-        Self { symbol, call, words: words.iter(), senseless: None, origin }
+        Self { symbol, call, words: words.iter(), senseless: None, is_rehearsed: false }
     }
 
-    pub fn rehearsed(
-        symbol: &'a Symbol,
-        call: &'a Call<'a>,
-        words: &'a [i64],
-        scalars: Vec<(Address, f64)>,
-    ) -> Self {
-        let origin = Origin::Rehearsal(scalars);
-        Self { symbol, call: Some(call), words: words.iter(), senseless: None, origin }
-    }
-
-    /// Adds a call that has succeeded to the recording, if there is one.
-    pub fn record(&self, words: &[i64]) {
-        if let (Origin::RecordedCaller(scalars), Some(call)) = (&self.origin, self.call) {
-            recording::note_call(call.device, || {
-                recorded::format(self.symbol, call, words, scalars)
-            });
-        }
+    pub fn rehearsed(symbol: &'a Symbol, call: &'a Call<'a>, words: &'a [i64]) -> Self {
+        Self { symbol, call: Some(call), words: words.iter(), senseless: None, is_rehearsed: true }
     }
 
     pub fn read<R: Role>(&mut self, element: Element) -> Result<R> {
@@ -100,19 +70,6 @@ impl<'a> Arguments<'a> {
     pub fn senseless<T>(&mut self, why: &'static str, placeholder: T) -> T {
         self.senseless = Some(why);
         placeholder
-    }
-
-    fn host_scalar(&mut self, data_type: DataType, pointer: HostPointer) -> Scalar {
-        let scalar = Scalar::on_host(data_type, pointer);
-        match &mut self.origin {
-            Origin::Caller => {}
-            Origin::RecordedCaller(scalars) => scalars.push((pointer.address(), scalar)),
-            Origin::Rehearsal(values) => {
-                let known = values.iter().find(|&&(address, _)| address == pointer.address());
-                return known.map_or(scalar, |&(_, value)| Scalar::constant(data_type, value));
-            }
-        }
-        scalar
     }
 
     fn array_at(&mut self, pointer: Pointer) -> Array {
@@ -156,10 +113,10 @@ impl Role for Pointer {
             Element::Indices | Element::Ints => DataType::I32,
             Element::Typed => arguments.read(Element::Own)?,
         };
-        let on_host = match arguments.origin {
-            Origin::Rehearsal(_) => HostPointer::imaginary(address),
+        let on_host = match arguments.is_rehearsed {
+            true => HostPointer::imaginary(address),
             // SAFETY: the promise made to `Arguments::new`.
-            _ => unsafe { HostPointer::new(address) },
+            false => unsafe { HostPointer::new(address) },
         };
         Ok(Self { data_type, on_host })
     }
@@ -169,7 +126,7 @@ impl Role for Scalar {
     fn read(arguments: &mut Arguments, element: Element) -> Result<Self> {
         let Pointer { data_type, on_host } = arguments.read(element)?;
         Ok(match arguments.call.map(|call| call.settings.pointer_mode) {
-            Some(PointerMode::Host) => arguments.host_scalar(data_type, on_host),
+            Some(PointerMode::Host) => Self::on_host(data_type, on_host),
             _ => Self::on_device(data_type, on_host.address()),
         })
     }

@@ -6,7 +6,7 @@
 //! | Argument | Kept |
 //! |---|---|
 //! | an integer or an enum | its value |
-//! | a scalar on the host | `zero`, `one` or `other` |
+//! | a pointer that the host read through | `[1]`, or `[7,4:9]`: the values, by their offsets |
 //! | another pointer | `null`, or `@2+8`: the call's second address, 8 bytes past a boundary |
 
 use std::fmt::Write;
@@ -15,54 +15,63 @@ use super::arguments::Arguments;
 use super::generated::SYMBOLS;
 use super::symbol::Symbol;
 use crate::blas::call::{Call, Context, PointerMode, Settings};
-use crate::blas::scalar::Scalar;
-use crate::gpu::{Address, Device};
-use crate::recording::{self, BadLine, Line, name_of};
+use crate::gpu::Device;
+use crate::recording::{self, BadLine, Line, name_of, trace};
 
 const POINTER_MODES: [(&str, PointerMode); 2] =
     [("host", PointerMode::Host), ("device", PointerMode::Device)];
-
-const SPECIAL_SCALARS: [(&str, f64); 2] = [("zero", 0.0), ("one", 1.0)];
-const OTHER_SCALAR: (&str, f64) = ("other", 2.0);
 
 /// No choice of kernel depends on a larger alignment.
 const BOUNDARY: i64 = 128;
 /// How far apart a rehearsal's arrays lie.
 const ARRAY_SPACING: i64 = 1 << 48;
+const HOST_SPACING: i64 = 1 << 32;
+/// The widest element of a grouped product's arrays.
+const LARGEST_ELEMENT: i64 = 16;
 
-/// `scalars` are those that the call was given on the host, with their addresses. A call that needs
-/// no kernel has no line: it may have been given scalars that cannot be read.
-pub fn format(
-    symbol: &Symbol,
-    call: &Call,
-    words: &[i64],
-    scalars: &[(Address, Scalar)],
-) -> Option<String> {
-    recording::take_launched().then_some(())?;
-    let Settings { pointer_mode, allows_tf32, alpha_stride, beta_stride, .. } = call.settings;
+/// Records a call that has succeeded, if it used a kernel.
+pub fn note(symbol: &Symbol, call: &Call, words: &[i64]) {
+    recording::note_call(call.device, || {
+        trace::has_used_kernel().then(|| format(symbol, &call.settings, words))
+    });
+}
+
+fn format(symbol: &Symbol, settings: &Settings, words: &[i64]) -> String {
+    let Settings { pointer_mode, allows_tf32, alpha_stride, beta_stride, .. } = settings;
     let mut line = format!(
-        "{} pointer_mode={} tf32={allows_tf32} alpha_stride={alpha_stride} beta_stride={beta_stride}",
+        "{} pointer_mode={} tf32={allows_tf32} alpha_stride={alpha_stride} \
+         beta_stride={beta_stride}",
         symbol.name,
-        name_of(&pointer_mode, &POINTER_MODES),
+        name_of(pointer_mode, &POINTER_MODES),
     );
+    let arguments = || symbol.parameters.split(',').zip(words.iter().copied());
+    // Only a grouped product has arrays on the host whose later elements decide anything.
+    let groups =
+        arguments().find(|&(name, _)| name == "batchCount" && symbol.name.contains("Grouped"));
+    let host_bytes = groups.map_or(1, |(_, groups)| groups * LARGEST_ELEMENT);
     let mut addresses = Vec::new();
-    for (name, &word) in symbol.parameters.split(',').zip(words) {
-        let scalar = scalars.iter().find(|(address, _)| *address == address_of(word));
-        let _ = match (name.strip_prefix('*'), scalar) {
-            (None, _) => write!(line, " {name}={word}"),
-            (Some(name), _) if word == 0 => write!(line, " {name}=null"),
-            (Some(name), Some(&(_, scalar))) => write!(line, " {name}={}", class_of(scalar)),
-            (Some(name), None) => {
-                let number = 1 + place_in(&mut addresses, word);
-                write!(line, " {name}=@{number}+{}", word.rem_euclid(BOUNDARY))
+    for (name, word) in arguments() {
+        let _ = match name.strip_prefix('*') {
+            None => write!(line, " {name}={word}"),
+            Some(name) => {
+                write!(line, " {name}={}", format_pointer(word, host_bytes, &mut addresses))
             }
         };
     }
-    Some(line)
+    line
 }
 
-fn class_of(scalar: Scalar) -> &'static str {
-    SPECIAL_SCALARS.into_iter().find(|&(_, value)| scalar.is(value)).unwrap_or(OTHER_SCALAR).0
+fn format_pointer(word: i64, host_bytes: i64, addresses: &mut Vec<i64>) -> String {
+    let value = |(offset, value)| match offset {
+        0 => format!("{value}"),
+        _ => format!("{offset}:{value}"),
+    };
+    let values: Vec<_> = trace::host_values(word, host_bytes).into_iter().map(value).collect();
+    match &*values {
+        _ if word == 0 => "null".to_owned(),
+        [] => format!("@{}+{}", 1 + place_in(addresses, word), word.rem_euclid(BOUNDARY)),
+        values => format!("[{}]", values.join(",")),
+    }
 }
 
 fn place_in(list: &mut Vec<i64>, word: i64) -> usize {
@@ -70,10 +79,6 @@ fn place_in(list: &mut Vec<i64>, word: i64) -> usize {
         list.push(word);
         list.len() - 1
     })
-}
-
-fn address_of(word: i64) -> Address {
-    Address::NULL.offset(word)
 }
 
 /// Makes the call of `line` on an imaginary device.
@@ -88,24 +93,31 @@ pub fn rehearse(mut line: Line, device: &'static Device) -> Result<(), BadLine> 
         beta_stride: line.number("beta_stride")?,
         ..Settings::default()
     };
-    let mut scalars = Vec::new();
-    let words = symbol.parameters.split(',').map(|name| match name.strip_prefix('*') {
-        None => line.next_field(name, |value| value.parse().ok()),
-        Some(name) => line.next_field(name, |value| parse_pointer(value, &mut scalars)),
+    trace::clear();
+    let words = symbol.parameters.split(',').enumerate().map(|(place, name)| {
+        match name.strip_prefix('*') {
+            None => line.next_field(name, |value| value.parse().ok()),
+            Some(name) => line.next_field(name, |value| parse_pointer(value, place)),
+        }
     });
     let words: Vec<i64> = words.collect::<Result<_, _>>()?;
     line.end()?;
     let call = context.call();
-    let mut arguments = Arguments::rehearsed(symbol, &call, &words, scalars);
+    let mut arguments = Arguments::rehearsed(symbol, &call, &words);
     (symbol.routine)(&mut arguments).map_err(|error| line.bad(error))
 }
 
-/// Makes up an address. A scalar's goes into `scalars`, with its value.
-fn parse_pointer(text: &str, scalars: &mut Vec<(Address, f64)>) -> Option<i64> {
-    let mut classes = SPECIAL_SCALARS.into_iter().chain([OTHER_SCALAR]);
-    if let Some((_, value)) = classes.find(|&(class, _)| class == text) {
-        let word = BOUNDARY * (1 + scalars.len() as i64);
-        scalars.push((address_of(word), value));
+/// Makes up an address. What the host read there goes into the trace, for it to read again.
+fn parse_pointer(text: &str, place: usize) -> Option<i64> {
+    if let Some(values) = text.strip_prefix('[') {
+        let word = (1 + place as i64) * HOST_SPACING;
+        for value in values.strip_suffix(']')?.split(',') {
+            let (offset, value) = value.split_once(':').unwrap_or(("0", value));
+            trace::set_host_value(
+                word + i64::from(offset.parse::<u32>().ok()?),
+                value.parse().ok()?,
+            );
+        }
         return Some(word);
     }
     if text == "null" {

@@ -4,14 +4,15 @@
 use std::fmt;
 
 use super::arguments::Arguments;
-use super::handle;
 use super::shape::shape;
 use super::types::{hipblasHandle_t, hipblasStatus_t};
+use super::{handle, recorded};
 use crate::abi::guard::guard;
 use crate::blas::Result;
 use crate::blas::data_type::DataType;
 use crate::blas::operands::Form;
 use crate::profile;
+use crate::recording::trace;
 
 /// The size of a symbol's integers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +42,9 @@ impl Symbol {
             // SAFETY: our own caller's promise.
             let mut arguments = unsafe { Arguments::new(self, call.as_ref(), words) };
             profile::shape(|| shape(self, words));
+            trace::begin_call();
             (self.routine)(&mut arguments)?;
-            arguments.record(words);
+            call.as_ref().inspect(|call| recorded::note(self, call, words));
             Ok(())
         })
     }
