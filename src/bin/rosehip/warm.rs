@@ -1,18 +1,18 @@
 //! `rosehip warm`: compiles what a recorded run needs into one file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Permissions};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf, absolute};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::BinaryBytes;
 use rayon::prelude::*;
-use rosehip::gpu::{Compiler, Device};
+use rosehip::gpu::{BackendKind, Compiler, Device};
 use rosehip::jit::Variant;
 use rosehip::jit::kernel_file::{self, KernelFile, Key};
 use rosehip::recording::{self, Recording};
@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.list {
         let line =
             |job: &Job| format!("{} {}\n", job.device.description().architecture, job.variant);
-        let lines: std::collections::BTreeSet<_> = jobs.iter().map(line).collect();
+        let lines: BTreeSet<_> = jobs.iter().map(line).collect();
         return Ok(io::stdout().write_all(String::from_iter(lines).as_bytes())?);
     }
     let output = options.output.clone().unwrap_or(options.recordings[0].with_extension("kernels"));
@@ -128,10 +128,10 @@ fn compile_all(jobs: Vec<Job>, options: &Options) -> Result<BTreeMap<Key, Vec<u8
 fn compile_in_own_process(job: &Job, source: &str, compiler: Option<&Path>) -> Result<Vec<u8>> {
     let mut input = tempfile::tempfile().context("set TMPDIR to a folder that can be written")?;
     input.write_all(source.as_bytes())?;
-    io::Seek::rewind(&mut input)?;
+    input.rewind()?;
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["compile", job.variant.entry(), &recording::without_calls(job.device)]);
-    let output = command.args(compiler).stdin(input).stdout(Stdio::piped()).output()?;
+    let output = command.args(compiler).stdin(input).output()?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     match complaint.trim().trim_start_matches("rosehip: ") {
         _ if output.status.success() => Ok(output.stdout),
@@ -153,6 +153,11 @@ pub fn compile(options: &Compile) -> Result<()> {
     ensure!(!io::stdout().is_terminal(), "this command is for `rosehip warm` to run");
     let (backend, description) =
         Recording::parse(&options.recording)?.devices.pop().context("no device")?;
+    // Its kernels are filed under the compiler of the runtime that is beside us.
+    ensure!(
+        backend != BackendKind::Cpu || options.compiler.is_none(),
+        "the CPU runtime takes its compiler from CXX, not --compiler"
+    );
     let device = Device::imaginary(backend, description);
     let named =
         options.compiler.as_deref().map(|path| Compiler::open(backend, path)).transpose()?;

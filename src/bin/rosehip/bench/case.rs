@@ -8,7 +8,6 @@ use super::arrays::{Arrays, Operand};
 use super::blas::BlasProblem;
 use super::check::Check;
 use super::fft::FftProblem;
-use super::spread::{self, SpreadProblem};
 use crate::library::{Interface, Library};
 
 /// One call of an FFT or BLAS routine, in plain data.
@@ -86,10 +85,7 @@ fn parse_case(interface: Option<Interface>, fields: &[&str]) -> Result<Case> {
     };
     let (problem, name): (Box<dyn Problem>, _) = match (interface, fields) {
         (Interface::Fft, &[_, kind, dims, batch, layout, ..]) => (
-            match layout {
-                spread::LAYOUT => Box::new(SpreadProblem::parse(kind, dims, batch)?),
-                _ => Box::new(FftProblem::parse(kind, dims, batch, layout)?),
-            },
+            Box::new(FftProblem::parse(kind, dims, batch, layout)?),
             format!("{kind} {dims} {batch} {layout}"),
         ),
         (Interface::Blas, &[_, routine, kind, flags, dims, batch, ..]) => (

@@ -19,8 +19,8 @@ use super::pieces::Pieces;
 use super::random::{Random, sample};
 use crate::library::{Dialect, Function, Library, Owned, call};
 
-pub const INPUT: usize = 0;
-pub const OUTPUT: usize = 1;
+const INPUT: usize = 0;
+const OUTPUT: usize = 1;
 const MOST_DEVICES: usize = 64;
 
 /// The reference computes lines of the output, each at the cost of reading one transform's input.

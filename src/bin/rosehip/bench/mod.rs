@@ -12,7 +12,6 @@ mod options;
 mod pieces;
 mod random;
 mod report;
-mod spread;
 mod timing;
 mod trial;
 

@@ -17,6 +17,8 @@ use crate::library::Library;
 
 /// How the log at its `calls` level introduces a kernel that is launched.
 const LAUNCH: &str = " blocks of ";
+/// The tool's own, which is no family of the library.
+const COMPARING_KERNEL: &str = "difference";
 const MOST_LOG_LINES: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +49,7 @@ impl Finding {
         let mut seen = BTreeSet::new();
         let mut log: Vec<_> = log.lines().filter(|&it| seen.insert(it)).map(String::from).collect();
         let family = |line: &String| Some(line.split_once(LAUNCH)?.1.split_once('<')?.0.to_owned());
-        let families = log.iter().filter_map(family).collect();
+        let families = log.iter().filter_map(family).filter(|it| it != COMPARING_KERNEL).collect();
         log.drain(..log.len().saturating_sub(MOST_LOG_LINES));
 
         let remark = match output.status.signal() {

@@ -1,9 +1,10 @@
 //! Has the dynamic loader give a program our library in place of AMD's.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::Permissions;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, absolute};
 use std::process::Command;
 
@@ -31,7 +32,7 @@ fn can_be_listed(path: &Path) -> bool {
 pub fn temporary_folder() -> Result<TempDir> {
     let usual = absolute(env::temp_dir()).ok().filter(|folder| can_be_listed(folder));
     let mut builder = tempfile::Builder::new();
-    builder.prefix("rosehip-run-").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("rosehip-run-").permissions(Permissions::from_mode(0o700));
     builder.tempdir_in(usual.unwrap_or("/tmp".into())).context(NO_TEMPORARY_FILES)
 }
 
@@ -63,6 +64,6 @@ pub fn put_us_first(command: &mut Command, only: Option<Interface>, folder: &Pat
 }
 
 /// An empty entry would mean the working folder.
-fn joined(lists: [&OsStr; 2]) -> std::ffi::OsString {
+fn joined(lists: [&OsStr; 2]) -> OsString {
     lists.into_iter().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(":".as_ref())
 }
