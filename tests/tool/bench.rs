@@ -11,7 +11,7 @@ const FFT: &str = "group type dims batch layout\n";
 const BLAS: &str = "group routine type flags dims batch\n";
 
 static CUDA_STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| build_stand_in("CUDA_SPELLING"));
-static HIP_STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| build_stand_in("HIP_SPELLING"));
+pub static HIP_STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| build_stand_in("HIP_SPELLING"));
 
 fn build_stand_in(spelling: &str) -> PathBuf {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tool/stand_in.cpp");

@@ -2,7 +2,13 @@
 
 mod bench;
 mod case_files;
+mod check;
+mod client;
 mod doctor;
+mod profile;
+mod run;
+mod stored_files;
+mod warm;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,12 +1,13 @@
 // A few routines in cuFFT's and cuBLAS's spelling, straight from their definitions, on the host's
-// memory. STAND_IN_FAULT plants a fault in each result: "inexact", or "unwritten" for one element
-// in the middle. Under -DHIP_SPELLING, its GEMM passes for a build of rosehip.
+// memory. STAND_IN_FAULT plants a fault in each result: "inexact", "unwritten" for one element in
+// the middle, "crash" or "hang". Under -DHIP_SPELLING, its GEMM passes for a build of rosehip.
 
 #include <cmath>
 #include <complex>
 #include <cstdlib>
 #include <deque>
 #include <string>
+#include <unistd.h>
 
 namespace {
 
@@ -27,6 +28,8 @@ using Complex = std::complex<double>;
 template <class T> void store(T* output, long index, long count, T value) {
     static const char* const setting = std::getenv("STAND_IN_FAULT");
     static const std::string fault = setting ? setting : "";
+    if (fault == "crash") std::abort();
+    if (fault == "hang") pause();
     if (fault == "unwritten" && index == count / 2) return;
     output[index] = fault == "inexact" ? value * (1 + 1e-11) : value;
 }
