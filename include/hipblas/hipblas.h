@@ -203,7 +203,7 @@ hipblasStatus_t hipblasGetBatchAlphaStride(hipblasHandle_t handle, hipblasStride
 hipblasStatus_t hipblasSetBatchBetaStride(hipblasHandle_t handle, hipblasStride stride);
 hipblasStatus_t hipblasGetBatchBetaStride(hipblasHandle_t handle, hipblasStride *stride);
 
-// The workspace is never touched. A handle has scratch of its own, so no size is too small.
+// rosehip never touches the workspace. A handle has scratch of its own, so no size is too small.
 hipblasStatus_t hipblasSetWorkspace(hipblasHandle_t handle, void *workspace, size_t bytes);
 hipblasStatus_t hipblasSetVector(int n, int elemSize, const void *x, int incx, void *y, int incy);
 hipblasStatus_t hipblasGetVector(int n, int elemSize, const void *x, int incx, void *y, int incy);
