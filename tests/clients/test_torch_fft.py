@@ -86,7 +86,7 @@ class TorchFft(unittest.TestCase):
             spectrum.backward(weights)
         self.assert_close(signal.grad, np.fft.ifft(in_double(weights), norm="forward"))
 
-    def test_graph_replayed_on_new_data(self):
+    def test_within_a_graph_replayed_on_new_data(self):
         signal = random_tensor(torch.complex64, (1 << 20,))
         graph = torch.cuda.CUDAGraph()
         with self.served_by_rosehip(), torch.cuda.graph(graph):
