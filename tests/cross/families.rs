@@ -49,8 +49,8 @@ fn level3(device: &Description) -> Vec<Case> {
     let variants = [
         dgmm::variant(DataType::F32),
         geam::transposing_variant(DataType::C64),
-        Leaf::choose(DataType::F64, 32, 32, 20_000, device).variant(Task::Solve),
-        Leaf::choose(DataType::C64, 4096, 4096, 1, device).variant(Task::Multiply),
+        Leaf::choose(DataType::F64, 32, 32, 20_000, device).variant(Task::Solve, device),
+        Leaf::choose(DataType::C64, 4096, 4096, 1, device).variant(Task::Multiply, device),
         sweep::signs_variant(DataType::F32),
     ];
     variants.map(Case::from).into()

@@ -11,17 +11,18 @@ struct Arguments {
 
 KERNEL(dgmm, Arguments, job) {
     const Tile tile(job.tiling, job.first_block + block_index());
-    T values[ELEMENTS];
+    T values[ELEMENTS], factors[ELEMENTS];
     tile.read(job.a.of(tile.member), values);
     const auto x = job.x.of(tile.member);
     UNROLL for (int i = 0; i < ELEMENTS; i++) {
         const auto at = tile.down_columns(i);
         const i64 index = job.scales_rows ? tile.first_row + at.row : tile.first_column + at.column;
-        if (tile.has(at)) values[i] = values[i] * x[index];
+        factors[i] = tile.has(at) ? x[index] : T{};
     }
     const auto c = job.c.of(tile.member);
     UNROLL for (int i = 0; i < ELEMENTS; i++) {
         const auto at = tile.down_columns(i);
-        if (tile.has(at)) c(tile.first_row + at.row, tile.first_column + at.column) = values[i];
+        const T product = values[i] * factors[i];
+        if (tile.has(at)) c(tile.first_row + at.row, tile.first_column + at.column) = product;
     }
 }

@@ -29,29 +29,27 @@ struct SharedTriangle {
     }
 
     DEVICE void load(const Arguments& job, i64 member) const {
-        constexpr int STEPS = ORDER * ORDER / 2 / GROUP, IN_FLIGHT = smaller(STEPS, 16);
+        constexpr int STEPS = ORDER * ORDER / 2 / GROUP;
+        constexpr int IN_FLIGHT = smaller<int>(STEPS, sizeof(T) <= 8 ? 16 : 4);
         const auto triangle = job.triangle.of(member);
         const u32 rank = u32(thread_index()) % GROUP;
-        const auto read = [&](u32 row, u32 column) {
-            const T element = triangle(row, column);
-            return job.conjugates ? conjugate(element) : element;
-        };
+        const auto taken = [&](T stored) { return job.conjugates ? conjugate(stored) : stored; };
         const bool has_diagonal = rank < job.order && !job.has_unit_diagonal;
-        const T diagonal = has_diagonal ? read(rank, rank) : convert<T>(1);
-        for (int first = 0; first < STEPS; first += IN_FLIGHT) {
+        const T diagonal = has_diagonal ? triangle(rank, rank) : convert<T>(1);
+        _Pragma("unroll 1") for (int first = 0; first < STEPS; first += IN_FLIGHT) {
             T values[IN_FLIGHT];
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
                 const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
                 const bool is_stored = at.column < at.row && at.row < job.order;
-                values[i] = is_stored ? read(at.row, at.column) : T{};
+                values[i] = is_stored ? triangle(at.row, at.column) : T{};
             }
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
                 const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
                 if (at.column < at.row)
-                    (*this)(at.row, at.column) = SOLVES ? -values[i] : values[i];
+                    (*this)(at.row, at.column) = taken(SOLVES ? -values[i] : values[i]);
             }
         }
-        if (rank < ORDER) (*this)(rank, rank) = SOLVES ? reciprocal(diagonal) : diagonal;
+        if (rank < ORDER) (*this)(rank, rank) = taken(SOLVES ? reciprocal(diagonal) : diagonal);
     }
 
     struct Place {

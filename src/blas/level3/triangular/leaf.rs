@@ -69,7 +69,7 @@ impl Leaf {
         let most_vectors = (32 / data_type.bytes()).min(4);
         let small = match vectors <= FEW_VECTORS {
             true => [(8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)],
-            false => [(8, 4, 2, 16), (16, 4, most_vectors, 16), (32, 4, most_vectors, 32)],
+            false => [(8, 4, 2, 16), (16, 4, most_vectors, 16), (32, 8, most_vectors, 64)],
         };
         let large = [(64, 8, 2, 128), (128, 16, 2, 256)];
         let is_busy = vectors * members >= BUSY_VECTORS * i64::from(device.multiprocessors);
@@ -93,9 +93,14 @@ impl Leaf {
         (self.threads() / self.group * self.triangle_elements() * self.data_type.bytes()) as u32
     }
 
-    pub fn variant(self, task: Task) -> Variant {
+    pub fn variant(self, task: Task, device: &Description) -> Variant {
+        // While one block loads its triangle another can compute, so as many share a
+        // multiprocessor as do not spill.
+        let resident_threads = if self.data_type == DataType::C64 { 384 } else { 512 };
+        let fitting = device.shared_memory_per_multiprocessor / self.shared_bytes();
         LEAF.variant(self.threads() as u32)
             .shared_bytes(self.shared_bytes())
+            .resident_blocks(fitting.min((resident_threads / self.threads()) as u32))
             .alias("T", self.data_type.name())
             .flag("SOLVES", task == Task::Solve)
             .int("ORDER", self.order)
@@ -118,7 +123,7 @@ impl Leaf {
         let vectors_per_group = self.group / self.lanes * self.vectors_per_team;
         let groups = members * divide_up(vectors, vectors_per_group);
         let blocks = divide_up(groups, self.threads() / self.group);
-        call.launch(&self.variant(task), blocks, |first_block| Arguments {
+        call.launch(&self.variant(task, call.description()), blocks, |first_block| Arguments {
             first_block,
             vectors,
             members,

@@ -61,15 +61,15 @@ struct Strip {
         });
         const bool wave_has_rows = wave_index() * WAVE_SIZE < height;
         int first_zero = width;
-        UNROLL for (int k = 0; k < STRIP; k++) {
-            if (k >= width) continue;
+        _Pragma("unroll 1") for (int k = 0; k < width; k++) {
             if (wave_has_rows) offer_pivot(k, pivoting);
             block_barrier();
             if (wave_has_rows && eliminate(k) == T{}) first_zero = smaller(first_zero, k);
         }
         for_each_row([&](int i, Row& row) {
+            // A narrow strip has not rotated all the way round.
             UNROLL for (int j = 0; j < STRIP; j++)
-                if (j < width) a(i, j) = row.at[j];
+                if (j >= STRIP - width) a(i, j - (STRIP - width)) = row.at[j];
             if (i < STRIP) static_cast<Row&>(shared.square[i]) = row;
         });
         block_barrier();
@@ -79,7 +79,7 @@ struct Strip {
     DEVICE void offer_pivot(int k, bool pivoting) {
         Claim claim;
         for_each_row([&](int i, Row& row) {
-            if (i == k || (pivoting && i > k)) claim.yield_to(Claim::of(row.at[k], i));
+            if (i == k || (pivoting && i > k)) claim.yield_to(Claim::of(row.at[0], i));
         });
         claim = claim.best_among<WAVE_SIZE>();
         auto& offers = shared.offers[k % 2];
@@ -90,7 +90,7 @@ struct Strip {
         });
     }
 
-    // Gives the pivot.
+    // Eliminates column k, which has rotated to the front of the rows. Gives the pivot.
     DEVICE T eliminate(int k) {
         const auto& offers = shared.offers[k % 2];
         const int wave = lane_index() % WAVES;
@@ -98,15 +98,17 @@ struct Strip {
         const u32 pivot_row = claim.best_among<WAVES>().place;
         if (thread_index() == 0) shared.pivots[k] = pivot_row;
         const Row& above = offers.best_rows[pivot_row % THREADS / WAVE_SIZE];
-        const Divisor<T> divisor = divisor_for(above.at[k]);
+        const Divisor<T> divisor = divisor_for(above.at[0]);
         for_each_row([&](int i, Row& row) {
             if (i == k || i == pivot_row) row = i == k ? above : offers.top_row;
-            if (i <= k) return;
-            row.at[k] = divisor.divide(row.at[k]);
-            UNROLL for (int j = k + 1; j < STRIP; j++)
-                row.at[j] = fused(-row.at[k], above.at[j], row.at[j]);
+            if (i > k) {
+                row.at[0] = divisor.divide(row.at[0]);
+                UNROLL for (int j = 1; j < STRIP; j++)
+                    if (j < STRIP - k) row.at[j] = fused(-row.at[0], above.at[j], row.at[j]);
+            }
+            rotate(row.at, 0, STRIP);
         });
-        return above.at[k];
+        return above.at[0];
     }
 
     // Where a row was before the strip's swaps. For one below the square, that is in the square or

@@ -71,10 +71,12 @@ impl Panel {
         let columns = self.threads.min(MOST_COLUMNS);
         let rows = 2 * (waves + 1) + self.strip + columns;
         let shared_bytes = rows * row + (2 * waves + self.strip) * PACK_BYTES;
+        // A block's steps wait on each other, so as many share a multiprocessor as do not spill.
+        let resident_threads = if self.data_type == DataType::F32 { 768 } else { MOST_THREADS };
         PANEL
             .variant(self.threads as u32)
             .shared_bytes(shared_bytes as u32)
-            .resident_blocks((MOST_THREADS / self.threads) as u32)
+            .resident_blocks((resident_threads / self.threads) as u32)
             .alias("T", self.data_type.name())
             .int("ROWS", self.rows)
             .int("STRIP", self.strip)

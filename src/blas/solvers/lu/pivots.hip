@@ -30,3 +30,12 @@ DEVICE Divisor<T> divisor_for(T pivot) { return pivot == T{} ? convert<T>(1) : p
 DEVICE int before_swap(int row, int one, int other) {
     return row == one ? other : row == other ? one : row;
 }
+
+// Moves row[first] to the end of its run of columns. A loop that does so after each column always
+// finds the next in the same register, and so can stay rolled. Unrolled, these kernels take seconds
+// to compile, and outgrow the instruction cache.
+DEVICE void rotate(T* row, int first, int end) {
+    const T finished = row[first];
+    UNROLL for (int j = first + 1; j < end; j++) row[j - 1] = row[j];
+    row[end - 1] = finished;
+}

@@ -12,8 +12,11 @@ static TINY: Program =
     program!("lu_tiny", ["../../operands.hip", "../../division.hip", "pivots.hip", "tiny.hip"]);
 const THREADS: i64 = 128;
 const LARGEST_ORDER: i64 = 32;
+/// In matrices larger than this, several columns share their code.
+const LARGEST_UNROLLED: i64 = 8;
+const ROLLED_COLUMNS: i64 = 4;
 /// With fewer members for each multiprocessor, a kernel for one size is not worth compiling.
-const BUSY_MEMBERS: i64 = 8;
+const BUSY_MEMBERS: i64 = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -36,7 +39,8 @@ fn lanes(order: i64) -> i64 {
 
 pub fn variant(data_type: DataType, order: i64) -> Variant {
     let kernel = TINY.variant(THREADS as u32).alias("T", data_type.name());
-    kernel.int("ORDER", order).int("LANES", lanes(order))
+    let run = if order <= LARGEST_UNROLLED { 1 } else { ROLLED_COLUMNS };
+    kernel.int("ORDER", order).int("LANES", lanes(order)).int("RUN", run)
 }
 
 pub(super) fn run(call: &Call, lu: Factorisation) -> Result<()> {

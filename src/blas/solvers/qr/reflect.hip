@@ -14,24 +14,25 @@ DEVICE Value total_among(Value x, Combine combine) {
 // one reflector can follow another with no barrier. A team with no column passes an `end` of 0.
 DEVICE void reflect(Member reflectors, int k, bool conjugated, T tau, Member c, i64 column,
                     int end) {
-    const int first = k + u32(thread_index() - k) % LANES;
-    const auto v = [&](int i) {
-        return i == k ? convert<T>(1) : conjugated ? conjugate(reflectors(i, k)) : reflectors(i, k);
+    // Calls `body` with each of this lane's rows, and its elements of v and of the column.
+    const auto for_each_row = [&](auto body) {
+        constexpr int IN_FLIGHT = 4;
+        const int first = k + u32(thread_index() - k) % LANES;
+        for (i64 start = first; start < end; start += IN_FLIGHT * LANES) {
+            T v[IN_FLIGHT], x[IN_FLIGHT];
+            UNROLL for (int r = 0; r < IN_FLIGHT; r++) {
+                const i64 i = start + r * LANES;
+                v[r] = i < end && i > k ? reflectors(i, k) : convert<T>(1);
+                x[r] = i < end ? c(i, column) : T{};
+            }
+            UNROLL for (int r = 0; r < IN_FLIGHT; r++)
+                if (start + r * LANES < end)
+                    body(start + r * LANES, conjugated ? conjugate(v[r]) : v[r], x[r]);
+        }
     };
     T dot = {};
-    _Pragma("unroll 4") for (i64 i = first; i < end; i += LANES)
-        dot = fused(conjugate(v(i)), c(i, column), dot);
+    for_each_row([&](i64, T v, T x) { dot = fused(conjugate(v), x, dot); });
     const T factor = -tau * total_among<LANES>(dot, [](T a, T b) { return a + b; });
     if (tau == T{}) return;
-
-    constexpr int IN_FLIGHT = 4;
-    for (i64 start = first; start < end; start += IN_FLIGHT * LANES) {
-        T values[IN_FLIGHT];
-        UNROLL for (int r = 0; r < IN_FLIGHT; r++) {
-            const i64 i = start + r * LANES;
-            if (i < end) values[r] = fused(v(i), factor, c(i, column));
-        }
-        UNROLL for (int r = 0; r < IN_FLIGHT; r++)
-            if (start + r * LANES < end) c(start + r * LANES, column) = values[r];
-    }
+    for_each_row([&](i64 i, T v, T x) { c(i, column) = fused(v, factor, x); });
 }
