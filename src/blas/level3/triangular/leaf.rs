@@ -52,6 +52,7 @@ struct Arguments {
 }
 
 impl Leaf {
+    /// The smallest that holds the triangle, or else the largest that fits the device.
     pub fn choose(
         data_type: DataType,
         order: i64,
@@ -66,7 +67,7 @@ impl Leaf {
             group,
             data_type,
         };
-        let most_vectors = (32 / data_type.bytes()).min(4);
+        let most_vectors = if data_type == DataType::C64 { 2 } else { 4 };
         let small = match vectors <= FEW_VECTORS {
             true => [(8, 8, 1, 8), (16, 16, 1, 16), (32, 32, 1, 32)],
             false => [(8, 4, 2, 16), (16, 4, most_vectors, 16), (32, 8, most_vectors, 64)],

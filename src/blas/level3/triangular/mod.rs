@@ -8,6 +8,10 @@ use sweep::{Sweep, Triangle};
 use super::elementwise::geam;
 use crate::blas::prelude::*;
 
+/// trtri solves for this many columns of the identity at a time, with only the rows that are not
+/// zero. Fewer would save little more arithmetic, and leave the device idle.
+const INVERSE_COLUMNS: i64 = 2048;
+
 export!(Strsm<F32>, Dtrsm<F64>, Ctrsm<C32>, Ztrsm<C64>);
 pub fn trsm(
     call: &Call,
@@ -105,9 +109,6 @@ pub fn trtri(
     invA: Mut<Matrix>,
     batch: Batch,
 ) -> Result<()> {
-    /// The identity is solved for in panels of columns, each with only the rows that are not zero.
-    /// Narrower ones would save little more arithmetic, and leave the device idle.
-    const PANEL: i64 = 2048;
     check::sizes(&[n, batch.count])?;
     check::leading_dimension(A, n)?;
     check::leading_dimension(invA, n)?;
@@ -119,7 +120,7 @@ pub fn trtri(
 
     geam::set(call, invA, (n, n), 1.0, batch.count)?;
     let whole = Triangle { matrix: A, order: n, fill: uplo, op: Op::None, diag };
-    pieces(n, PANEL).try_for_each(|(first, width)| {
+    pieces(n, INVERSE_COLUMNS).try_for_each(|(first, width)| {
         let (top, rows) = if uplo == Fill::Lower { (first, n - first) } else { (0, first + width) };
         whole.part(top, rows).solve(call, invA.at(top, first), width, batch.count)
     })

@@ -11,6 +11,8 @@ use crate::jit::{Program, Variant};
 use crate::program;
 
 static SIGNS: Program = program!("signs", ["../../operands.hip", "signs.hip"]);
+/// Up to this order a product is bound by memory, and gains nothing from matrix units.
+const LARGEST_WITHOUT_UNITS: i64 = 32;
 
 /// op(A), of a triangular A.
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +105,7 @@ impl Sweep {
         // Two tables may hold the same addresses.
         let may_be_in_place = self.to.data.addressing == Addressing::Table
             || self.from.address() == self.to.address();
-        if may_be_in_place || self.triangle.order <= leaf.order.min(Self::LARGEST_WITHOUT_UNITS) {
+        if may_be_in_place || self.triangle.order <= leaf.order.min(LARGEST_WITHOUT_UNITS) {
             return self.multiply_by_halves(call, leaf, alpha);
         }
         let Triangle { matrix, order, fill, op, diag } = self.triangle;
@@ -111,9 +113,6 @@ impl Sweep {
         let zero = Scalar::constant(alpha.data_type, 0.0);
         self.product(alpha, triangle, order, self.from, zero).run(call)
     }
-
-    /// Up to this order a product is bound by memory, and gains nothing from matrix units.
-    const LARGEST_WITHOUT_UNITS: i64 = 32;
 
     fn multiply_by_halves(self, call: &Call, leaf: Leaf, alpha: Scalar) -> Result<()> {
         let Some(halves) = self.halves(leaf) else {

@@ -1,7 +1,7 @@
 // LU of a panel of any height and width, in place, by one block for each member. It goes by strips
 // of STRIP columns. Each thread keeps ROWS rows of the strip in registers while it is factored, at
-// one barrier a column, and then the threads bring a row each of the other columns up to date. So the
-// panel passes through the caches once a strip, and shared memory does not limit its size.
+// one barrier a column. Then each brings its rows of the other columns up to date. So the panel
+// passes through the caches once a strip, and shared memory does not limit its size.
 //
 // A strip that is too tall for registers (ROWS is 0) is one column, and stays where it is.
 
@@ -142,7 +142,7 @@ struct Strip {
             a(top, first + j) = shared.tops[j].at[top];
     }
 
-    // A strip with columns to its right has the full width.
+    // Solves with the square's unit lower triangle. A strip with columns to its right is whole.
     DEVICE void substitute(Row& in_shared) const {
         Row column = in_shared;
         UNROLL for (int i = 1; i < STRIP; i++)

@@ -50,7 +50,7 @@ impl Columns {
 }
 
 /// Columns that hold, or are to hold, R and the reflectors below it. For an adjoint that is
-/// LAPACK's LQ, with the taus conjugated. Nothing is empty, and the columns are no more than long.
+/// LAPACK's LQ, with the taus conjugated. Nothing is empty, and `count <= length`.
 #[derive(Clone, Copy)]
 pub struct Reflectors {
     pub columns: Columns,
