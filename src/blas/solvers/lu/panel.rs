@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Factorisation;
 use crate::blas::prelude::*;
-use crate::gpu::{Address, Description};
+use crate::gpu::{Address, Description, Vendor};
 use crate::jit::{Program, Variant};
 use crate::program;
 
@@ -72,7 +72,10 @@ impl Panel {
         let rows = 2 * (waves + 1) + self.strip + columns;
         let shared_bytes = rows * row + (2 * waves + self.strip) * PACK_BYTES;
         // A block's steps wait on each other, so as many share a multiprocessor as do not spill.
-        let resident_threads = if self.data_type == DataType::F32 { 768 } else { MOST_THREADS };
+        let resident_threads = match (device.vendor, self.data_type) {
+            (Vendor::Nvidia, DataType::F32) => 768,
+            _ => MOST_THREADS,
+        };
         PANEL
             .variant(self.threads as u32)
             .shared_bytes(shared_bytes as u32)
