@@ -1,5 +1,5 @@
-//! Which kernel computes a product: every candidate gets an estimate of its time, in clocks, and the
-//! lowest wins. The candidates are few, so a program with ever-changing sizes soon stops compiling.
+//! Which kernel computes a product: the candidate with the lowest estimate of its time. They are
+//! few, so a program with ever-changing sizes soon stops compiling.
 
 use super::arithmetic::Arithmetic;
 use super::model::Model;

@@ -40,9 +40,10 @@ pub struct Tiling {
     pub resident: i64,
 }
 
-const TILINGS: [Tiling; 6] = [
+const TILINGS: [Tiling; 7] = [
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 1, resident: 1 },
+    Tiling { m: 192, n: 128, stages: 5, outboxes: 1, cluster: 2, resident: 1 },
     Tiling { m: 128, n: 128, stages: 6, outboxes: 2, cluster: 1, resident: 1 },
     Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 1, resident: 1 },
@@ -76,12 +77,18 @@ impl Tiling {
         }
     }
 
+    /// What reaches a block of A and of B in a step.
+    pub(super) fn loaded_bytes(self, shape: &Shape) -> [i64; 2] {
+        let lines = [(shape.m, self.m, shape.k_major[0]), (shape.n, self.n, shape.k_major[1])];
+        lines.map(|(rows, tile, k_major)| tile / BOX_LINES * box_lines(rows, k_major) * LINE_BYTES)
+    }
+
     /// For operands that need no repacking.
     pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
         const BARRIER_BYTES: i64 = 8;
         let warps = self.n / WARP_COLUMNS;
         // With these sums, only a whole group of loading warps can give up enough registers.
-        let loading_warps = if self.m * self.n == 256 * 128 { 4 } else { 1 };
+        let loading_warps = if self.m * self.n > 128 * 128 { 4 } else { 1 };
         let stage_bytes = (self.m + self.n) * LINE_BYTES + 2 * BARRIER_BYTES;
         let outbox_bytes = self.outboxes * self.n * LINE_BYTES;
         shape
@@ -112,7 +119,7 @@ impl Tiling {
         };
         let operand_map = |matrix: Matrix, rows: i64, k_major: bool| {
             let sides = if k_major { [shape.k, rows] } else { [rows, shape.k] };
-            tensor_map(call, matrix, element, sides, product.members, BOX_LINES)
+            tensor_map(call, matrix, element, sides, product.members, box_lines(rows, k_major))
         };
         let d = if stores_in_bulk(&shape) {
             // Each split of each member is a matrix of its own.
@@ -140,10 +147,16 @@ impl Tiling {
             clusters: clusters as u32,
             a_is_batched: repack::is_batched(product.a.matrix).into(),
             b_is_batched: repack::is_batched(product.b.matrix).into(),
+            loaded_bytes: self.loaded_bytes(&shape).iter().sum::<i64>() as i32,
             padding: Zeroable::zeroed(),
         };
         call.launch(&self.kernel(&shape, device), clusters * self.cluster, |_| arguments)
     }
+}
+
+/// The copy engine takes as long over a line outside the matrix as over one inside.
+fn box_lines(rows: i64, k_major: bool) -> i64 {
+    if k_major { rows.min(BOX_LINES) } else { BOX_LINES }
 }
 
 /// The copy engine writes whole chunks of 16 bytes.
@@ -185,6 +198,7 @@ struct Arguments {
     clusters: u32,
     a_is_batched: i32,
     b_is_batched: i32,
+    loaded_bytes: i32,
     /// To a multiple of the maps' alignment.
-    padding: [u64; 2],
+    padding: [u32; 3],
 }

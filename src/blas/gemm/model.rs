@@ -12,7 +12,7 @@ const SHARED_MEMORY_RATE: f64 = 128.0;
 const CACHE_RATE: f64 = 40.0;
 const MEMORY_RATE: f64 = 12.0;
 /// Clocks until a load arrives, and from one kernel's end to the next one's work.
-const LATENCY: f64 = 1000.0;
+const LATENCY: f64 = 1600.0;
 const LAUNCH: f64 = 6000.0;
 /// What one more split costs the kernel that adds them, however few the results.
 const COMBINING: f64 = 12.0;
@@ -28,6 +28,9 @@ pub struct Model {
     step: f64,
     /// The least that one block takes for a step.
     lone_step: f64,
+    /// What a job costs a multiprocessor to begin, and how long its block then waits.
+    start: f64,
+    delay: f64,
     /// The time before the kernel can start.
     preparation: f64,
     can_split: bool,
@@ -47,6 +50,8 @@ impl Model {
     ) -> Self {
         /// What a wave spends on a step besides its arithmetic.
         const BOOKKEEPING: f64 = 120.0;
+        /// And on a job besides its steps.
+        const START: f64 = 600.0;
         /// How much longer loads take if narrow elements come one by one.
         const UNALIGNED: f64 = 6.0;
         let Tiling { m, n, k, waves_m, waves_n, stages, resident } = tiling;
@@ -69,6 +74,8 @@ impl Model {
             resident,
             step: overlapped(overlapped(computing, besides), loading),
             lone_step: lone_computing.max(LATENCY / (stages - 1) as f64),
+            start: START * waves_per_simd,
+            delay: 2.0 * LATENCY,
             preparation: 0.0,
             can_split: arithmetic.family != Family::HalfFma,
         }
@@ -86,8 +93,8 @@ impl Model {
         let hopper::Tiling { m, n, stages, cluster, resident, .. } = tiling;
         let k = hopper::tile_k(arithmetic);
         let computing = (m * n * k) as f64 / arithmetic.rate(device) / SPEED_UP;
-        let rows = m.min(shape.m) / cluster + n.min(shape.n);
-        let loading = (rows * k * arithmetic.input[0].bytes()) as f64 / CACHE_RATE;
+        let [a_bytes, b_bytes] = tiling.loaded_bytes(shape);
+        let loading = (a_bytes / cluster + b_bytes) as f64 / CACHE_RATE;
         let repacked = repack::member_bytes(shape, arithmetic) as f64 * shape.members as f64;
         let repacking = 3.0 * repacked / MEMORY_RATE / f64::from(device.multiprocessors);
         let clustering = if cluster > 1 { CLUSTER_START } else { 0.0 };
@@ -98,6 +105,9 @@ impl Model {
             resident,
             step: overlapped(computing, loading),
             lone_step: LATENCY / (stages - 1) as f64,
+            // A block loads its next job's tiles while it finishes one.
+            start: 0.0,
+            delay: 0.0,
             preparation: clustering + if repacked > 0.0 { 2.0 * LAUNCH + repacking } else { 0.0 },
             // Repacking may cut a product up, and partial sums are laid out for the whole.
             can_split: repacked <= repack::MOST_SCRATCH_BYTES as f64,
@@ -134,15 +144,16 @@ impl Model {
             (self.tiles(shape) as f64 * split.count as f64 / self.multiprocessors as f64).ceil();
         let steps = divide_up(split.depth, k) as f64;
         let writing = (m * n * shape.types.total().bytes()) as f64 / CACHE_RATE;
-        let busy = jobs * (steps * self.step + writing);
+        let busy = jobs * (steps * self.step + writing + self.start);
         let rounds = (jobs / self.resident as f64).ceil();
-        let waiting = rounds * (steps * self.lone_step + writing + 2.0 * LATENCY);
+        let waiting = rounds * (steps * self.lone_step + writing + self.delay);
 
+        let working = busy.max(waiting) + waiting.min(busy) / 32.0;
         let from_memory = |bytes: f64| bytes / MEMORY_RATE / self.multiprocessors as f64;
         let operand_bytes =
             (shape.m + shape.n) as f64 * (shape.k * shape.types.stored[0].bytes()) as f64;
         let streaming = from_memory(operand_bytes * shape.members as f64);
-        let multiplying = self.preparation + overlapped(overlapped(busy, waiting), streaming);
+        let multiplying = self.preparation + overlapped(working, streaming);
         if split.count == 1 {
             return multiplying;
         }

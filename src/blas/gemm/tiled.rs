@@ -60,7 +60,7 @@ impl Tiling {
             .flag("B_K_MAJOR", shape.k_major[1])
             .flag("TRIANGULAR", shape.has_structured_operand)
             .flag("ASYNCHRONOUS", setting.is_asynchronous())
-            .flag("READS_AHEAD", setting.is_asynchronous())
+            .flag("READS_AHEAD", self.reads_ahead())
             .flag("BY_ELEMENTS", setting.copies_by_elements())
     }
 

@@ -20,6 +20,13 @@ pub struct Tiling {
     pub resident: i64,
 }
 
+impl Tiling {
+    /// Whether a step reads the next one's first fragments, for which it takes a stage to spare.
+    pub fn reads_ahead(self) -> bool {
+        self.stages > 2
+    }
+}
+
 /// A tile's rows and columns, and its waves down and across.
 type Outline = [i64; 4];
 
@@ -106,14 +113,15 @@ impl Setting<'_> {
 
     /// Roughly those of a thread.
     fn registers(self, tiling: Tiling) -> i64 {
-        const FOR_ADDRESSES: i64 = 56;
+        let for_addresses = if self.is_asynchronous() && !tiling.reads_ahead() { 44 } else { 56 };
         let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
         let sums = m * n * self.arithmetic.sum_bytes() / threads;
+        let round = self.slots(tiling) * self.values() * self.staged_bytes();
         // The next round's fragments arrive as this one's are used up.
-        let fragments = self.slots(tiling) * self.values() * self.staged_bytes() * 3 / 2;
+        let fragments = if tiling.reads_ahead() { round * 3 / 2 } else { round };
         let tiles = (m + n) * k * self.shape.types.stored[0].bytes() / threads;
         let held = if self.is_asynchronous() { 0 } else { tiles };
-        ((sums + fragments + held) / 4 + FOR_ADDRESSES).min(MOST_REGISTERS)
+        ((sums + fragments + held) / 4 + for_addresses).min(MOST_REGISTERS)
     }
 
     /// The rows of A and columns of B that a lane holds.

@@ -14,7 +14,7 @@ pub enum Diagonal {
 }
 
 impl Operand {
-    /// In a pass, a symmetric operand stands for its stored triangle, or if transposed for the rest.
+    /// In a pass, a symmetric operand is its stored triangle, or if transposed the rest.
     pub(super) fn diagonal(self) -> Diagonal {
         match self.structure {
             Structure::Symmetric(_) | Structure::Hermitian(_) if self.op.transposes() => {

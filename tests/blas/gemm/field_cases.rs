@@ -80,7 +80,7 @@ fn a_product_with_scratch_can_be_captured_and_repeats_its_bits() {
 
 #[test]
 fn products_with_an_enormous_k_split_it() {
-    // The CPU runtime takes minutes over the whole of these, as each of its tiles is mostly padding.
+    // The CPU runtime would take minutes over the whole of these.
     let fraction = if backend_name() == "cpu" { 50 } else { 1 };
     let log = in_own_process(&[("ROSEHIP_LOG", "calls")], || {
         for (op_b, m, n, k) in

@@ -33,6 +33,28 @@ fn products_that_fill_a_gpu_multiply() {
     });
 }
 
+/// Each tile at each depth is a kernel of its own, which a vendor's compiler can get wrong alone.
+#[test]
+#[ignore = "compiles hundreds of kernels"]
+fn every_tile_multiplies_in_every_orientation() {
+    let outlines = [[15, 13], [300, 290], [9000, 9], [11, 9000], [704, 700], [1400, 1500]];
+    let mut cases = Vec::new();
+    for (element, [m, n]) in every([H, S, D, C, Z], outlines) {
+        let depths: &[_] = if m * n < 100_000 { &[4, 56, 520] } else { &[136] };
+        for (&k, (turn, ops)) in every(depths, ORIENTATIONS.into_iter().enumerate()) {
+            let is_aligned = (turn + m + k / 8) % 3 != 0;
+            cases.push(Case { ops, is_aligned, ..Case::of(element, [m, n, k]) });
+        }
+    }
+    let threads = std::thread::available_parallelism().unwrap().get();
+    std::thread::scope(|scope| {
+        for first in 0..threads {
+            let share = cases.iter().skip(first).step_by(threads);
+            scope.spawn(move || share.for_each(Case::check_once));
+        }
+    });
+}
+
 #[test]
 fn batches_of_middling_half_products_multiply() {
     let members = if backend_name() == "cpu" { 2 } else { 24 };

@@ -37,6 +37,7 @@ KERNEL(gemm_combine, Arguments, arguments) {
         for (u32 other = 1; other < teams; other++) add(sums, shares[other * packs]);
     }
     if (!wanted) return;
-    const Writer<WIDTH> writer(to, member, row, column);
-    writer.write({Place{}}, {sums});
+    const Writer<WIDTH, 1> writer(to, member, row, column);
+    if (writer.takes_packs<WIDTH>()) return writer.write<true, 1, WIDTH>({Place{}}, {sums});
+    UNROLL for (int i = 0; i < WIDTH; i++) writer.write<false, 1, 1>({Place{i, 0}}, {{sums[i]}});
 }

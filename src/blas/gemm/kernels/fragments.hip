@@ -9,7 +9,8 @@ using LayoutB = TileLayout<StagedB, TILE_N, B_K_MAJOR, STAGES * LayoutA::BYTES>;
 
 constexpr int WAVE_M = TILE_M / WAVES_M, WAVE_N = TILE_N / WAVES_N;
 // The groups of lanes take k in turns, a RUN at a time. A round gives each lane VALUES of them.
-constexpr int VALUES = larger(RUN, UNIT_DEPTH), ROUND = VALUES * Unit::GROUPS, ROUNDS = TILE_K / ROUND;
+constexpr int VALUES = RUN > UNIT_DEPTH ? RUN : UNIT_DEPTH;
+constexpr int ROUND = VALUES * Unit::GROUPS, ROUNDS = TILE_K / ROUND;
 constexpr int PARTS = is_complex<Total> ? 2 : 1;
 static_assert(Unit::DEPTH == UNIT_DEPTH && TILE_K % ROUND == 0);
 
@@ -20,6 +21,10 @@ DEVICE u32 wave_column() { return u32(wave_index()) / WAVES_M * WAVE_N; }
 template <class Real> DEVICE Real flip_sign(Real x, bool flip) {
     using Bits = Either<sizeof(Real) == 8, u64, u32>;
     return bit_cast<Real>(bit_cast<Bits>(x) ^ Bits(flip) << (8 * sizeof(Real) - 1));
+}
+
+template <class T> DEVICE void conjugate_if(T& x, bool wanted) {
+    if constexpr (is_complex<T>) x.im = flip_sign(x.im, wanted);
 }
 
 // A lane's share of an operand for one round: some k for each of its rows.
@@ -72,12 +77,13 @@ struct Fragments {
     FragmentA a;
     FragmentB b;
 
-    Fragments() = default;
     DEVICE Fragments(int stage, int round) {
         a.read(stage, round, wave_row(), Unit::m_lane());
         b.read(stage, round, wave_column(), Unit::n_lane());
     }
 };
+
+using Window = Writer<WAVE_M, WAVE_N>;
 
 struct WaveSums {
     static constexpr int DOWN = FragmentA::SLOTS / Unit::A_SLOTS, ACROSS = FragmentB::SLOTS;
@@ -91,6 +97,17 @@ struct WaveSums {
         UNROLL for (int k = 0; k < VALUES; k += UNIT_DEPTH)
             UNROLL for (int pair = 0; pair < PARTS * PARTS; pair++)
                 add_parts(fragments.a, pair / 2, fragments.b, pair % 2, k, conjugate_b);
+        pin();
+    }
+
+    // AMD's compiler would put plain arithmetic off, and hold every round's fragments meanwhile.
+    DEVICE void pin() {
+#ifdef __AMDGCN__
+        if constexpr (Unit::SUMS == 1)
+            UNROLL for (auto& column : sums)
+                UNROLL for (auto& parts : column)
+                    UNROLL for (auto& sum : parts) asm volatile("" : "+v"(sum[0]));
+#endif
     }
 
     // One of the four real products that make a complex one.
@@ -107,44 +124,56 @@ struct WaveSums {
     }
 
     // The results leave through shared memory, LANES_N columns at a time, so that device memory
-    // sees whole packs. The loop stays rolled, which keeps the code short.
-    static constexpr int WIDTH = smaller<int>(16 / sizeof(Output), WAVE_M);
-    static constexpr int PITCH = WAVE_M + 16 / sizeof(Total);
-
-    DEVICE void write(const Writer<WIDTH>& writer, bool conjugated) const {
-        constexpr int PACKS_DOWN = WAVE_M / WIDTH, PACKS = PACKS_DOWN * Unit::LANES_N;
-        constexpr int AT_ONCE = smaller(divide_up(PACKS, WAVE_SIZE), 8 / PARTS);
-        Total* columns = shared_memory<Total>() + wave_index() * PITCH * Unit::LANES_N;
-
+    // sees whole packs. The loops stay rolled, which keeps the code short.
+    DEVICE void write(const Window& window, bool conjugated) const {
+        constexpr int PACK = smaller<int>(16 / sizeof(Output), WAVE_M);
+        if (window.is_outside()) return;
+        const bool takes_packs = window.takes_packs<PACK>();
         _Pragma("unroll 1") for (int slot = 0; slot < ACROSS; slot++) {
             UNROLL for (int j = 0; j < ACROSS; j++)
-                if (j == slot) lay_out(j, reinterpret_cast<RealOf<Total>*>(columns), conjugated);
+                if (j == slot) lay_out(j);
             wave_barrier();
-            _Pragma("unroll 1")
-            for (u32 first = lane_index(); first < PACKS; first += AT_ONCE * WAVE_SIZE) {
-                Place places[AT_ONCE];
-                Pack<Total, WIDTH> totals[AT_ONCE];
-                UNROLL for (int i = 0; i < AT_ONCE; i++) {
-                    const u32 pack = first + i * WAVE_SIZE;
-                    const int row = pack % PACKS_DOWN * WIDTH, column = pack / PACKS_DOWN;
-                    places[i] = {row, int(FragmentB::row(slot, column))};
-                    totals[i] = load_pack<WIDTH>(columns + column * PITCH + row);
-                }
-                writer.write(places, totals);
-            }
+            if (takes_packs) drain<true, PACK>(window, slot, conjugated);
+            else drain<false, 1>(window, slot, conjugated);
             wave_barrier();
         }
     }
 
-    DEVICE void lay_out(int j, RealOf<Total>* columns, bool conjugated) const {
+  private:
+    static DEVICE Total* outbox(u32 row, u32 column) {
+        constexpr int PITCH = WAVE_M + 16 / sizeof(Total);
+        return shared_memory<Total>() + (wave_index() * Unit::LANES_N + column) * PITCH + row;
+    }
+
+    DEVICE void lay_out(int j) const {
         UNROLL for (int i = 0; i < DOWN; i++) {
             UNROLL for (int e = 0; e < Unit::SUMS; e++) {
                 const u32 slot = i * Unit::A_SLOTS + Unit::sum_row(e) / Unit::LANES_M;
                 const u32 row = FragmentA::row(slot, Unit::sum_row(e) % Unit::LANES_M);
-                RealOf<Total>* parts = columns + (Unit::sum_column(e) * PITCH + row) * PARTS;
-                parts[0] = sums[j][i][0][e];
-                if constexpr (PARTS == 2) parts[1] = flip_sign(sums[j][i][PARTS - 1][e], conjugated);
+                auto parts = reinterpret_cast<RealOf<Total>*>(outbox(row, Unit::sum_column(e)));
+                UNROLL for (int part = 0; part < PARTS; part++) parts[part] = sums[j][i][part][e];
             }
+        }
+    }
+
+    template <bool WHOLE, int PACK>
+    static DEVICE void drain(const Window& window, int slot, bool conjugated) {
+        constexpr int PACKS_DOWN = WAVE_M / PACK, PACKS = PACKS_DOWN * Unit::LANES_N;
+        // Small tiles hide the wait for C behind other blocks, and need their registers for that.
+        constexpr int MOST = ACROSS * DOWN <= 4 ? 2 : (WHOLE ? 8 : 4) / PARTS;
+        constexpr int AT_ONCE = smaller(divide_up(PACKS, WAVE_SIZE), MOST);
+        _Pragma("unroll 1")
+        for (u32 first = afresh(lane_index()); first < PACKS; first += AT_ONCE * WAVE_SIZE) {
+            Place places[AT_ONCE];
+            Pack<Total, PACK> totals[AT_ONCE];
+            UNROLL for (int i = 0; i < AT_ONCE; i++) {
+                const u32 pack = first + i * WAVE_SIZE;
+                const int row = pack % PACKS_DOWN * PACK, column = pack / PACKS_DOWN;
+                places[i] = {row, int(FragmentB::row(slot, column))};
+                totals[i] = load_pack<PACK>(outbox(row, column));
+                UNROLL for (int e = 0; e < PACK; e++) conjugate_if(totals[i][e], conjugated);
+            }
+            window.write<WHOLE>(places, totals);
         }
     }
 };

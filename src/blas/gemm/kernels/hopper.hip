@@ -26,15 +26,20 @@ struct Arguments {
     Schedule schedule;
     u32 jobs, clusters;
     i32 a_is_batched, b_is_batched;
+    i32 loaded_bytes;  // in a step: the boxes of a thin operand have only the lines that it has
 };
+
+DEVICE Barrier barrier(u32 index) {
+    return {shared_address(shared_memory<u64>(BARRIERS_AT) + index)};
+}
 
 // A place in the ring of stages.
 struct Ring {
     u32 stage = 0, parity = 0;
 
     DEVICE u32 tile() const { return shared_address(shared_memory<u8>()) + stage * STAGE_BYTES; }
-    DEVICE Barrier filled() const { return {shared_address(shared_memory<u64>(BARRIERS_AT) + stage)}; }
-    DEVICE Barrier emptied() const { return {filled().address + STAGES * u32(sizeof(u64))}; }
+    DEVICE Barrier filled() const { return barrier(stage); }
+    DEVICE Barrier emptied() const { return barrier(STAGES + stage); }
     DEVICE void advance() {
         if (++stage < STAGES) return;
         stage = 0;
@@ -42,22 +47,23 @@ struct Ring {
     }
 };
 
-DEVICE u32 rank_in_cluster() { return block_index() % CLUSTER_BLOCKS; }
-
 // Calls body(job, steps along k) for each of this block's jobs.
 template <class Body> DEVICE void for_each_job(const Arguments& arguments, Body&& body) {
-    for (u32 index = block_index() / CLUSTER_BLOCKS; index < arguments.jobs; index += arguments.clusters) {
+    const u32 cluster = block_index() / CLUSTER_BLOCKS;
+    for (u32 index = cluster; index < arguments.jobs; index += arguments.clusters) {
         Job<u32> job(arguments.schedule, index, TILE_M, TILE_N * CLUSTER_BLOCKS);
-        job.column += rank_in_cluster() * TILE_N;
+        job.column += block_index() % CLUSTER_BLOCKS * TILE_N;
         const bool multiplies = !is_zero(arguments.to.alpha.of(job.member));
         body(job, multiplies ? divide_up<int>(job.end_k - job.first_k, TILE_K) : 0);
     }
 }
 
 template <bool K_MAJOR, int BOXES, int BLOCKS>
-DEVICE void load_tile(u32 tile, const TensorMap& map, int first_row, int k, int member, Barrier filled) {
-    UNROLL for (int share = 0; share < BOXES / BLOCKS; share++) {
+DEVICE void load_tile(u32 tile, const TensorMap& map, int first_row, int k, int member,
+                      Barrier filled) {
+    UNROLL for (int share = 0; share < divide_up(BOXES, BLOCKS); share++) {
         const int box = share * BLOCKS + block_index() % BLOCKS, row = first_row + box * BOX_LINES;
+        if (BOXES % BLOCKS != 0 && box >= BOXES) break;
         load_box<BLOCKS>(tile + box * BOX_BYTES, map, K_MAJOR ? k : row, K_MAJOR ? row : k, member,
                          filled);
     }
@@ -66,14 +72,17 @@ DEVICE void load_tile(u32 tile, const TensorMap& map, int first_row, int k, int 
 DEVICE void load_tiles(const Arguments& arguments) {
     Ring ring;
     for_each_job(arguments, [&](const Job<u32>& job, int steps) {
+        const int member_a = arguments.a_is_batched ? job.member : 0;
+        const int member_b = arguments.b_is_batched ? job.member : 0;
         _Pragma("unroll 1") for (int step = 0; step < steps; step++, ring.advance()) {
             const int k = job.first_k + step * TILE_K;
             ring.emptied().await(ring.parity ^ 1);
-            ring.filled().arrive_expecting(STAGE_BYTES);
-            load_tile<A_K_MAJOR, BOXES_A, CLUSTER_BLOCKS>(ring.tile(), arguments.a, job.row, k,
-                                                   job.member * arguments.a_is_batched, ring.filled());
-            load_tile<B_K_MAJOR, BOXES_B, 1>(ring.tile() + BOXES_A * BOX_BYTES, arguments.b, job.column,
-                                             k, job.member * arguments.b_is_batched, ring.filled());
+            ring.filled().arrive_expecting(arguments.loaded_bytes);
+            const u32 tile_a = ring.tile(), tile_b = tile_a + BOXES_A * BOX_BYTES;
+            load_tile<A_K_MAJOR, BOXES_A, CLUSTER_BLOCKS>(
+                tile_a, arguments.a, job.row, k, member_a, ring.filled());
+            load_tile<B_K_MAJOR, BOXES_B, 1>(
+                tile_b, arguments.b, job.column, k, member_b, ring.filled());
         }
     });
 }
@@ -117,6 +126,7 @@ DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, u32 warp) {
 struct Outlet {
     static constexpr int WIDTH = BULK_STORE ? 2 : 1;
     static constexpr int OUTBOX_SUMS = OUTBOX_ROWS / 2;
+    using Window = Writer<TILE_M, WARP_COLUMNS>;
     using Results = Total[OUTBOX_SUMS];
 
     const Arguments& arguments;
@@ -133,16 +143,17 @@ struct Outlet {
     }
 
     DEVICE u32 first_column(const Job<u32>& job) const { return job.column + warp * WARP_COLUMNS; }
-    DEVICE Writer<WIDTH> window(const Job<u32>& job) const {
+    DEVICE Window window(const Job<u32>& job) const {
         return {arguments.to, job.member, job.row, first_column(job), job.split};
     }
 
     DEVICE void write(const Sums& sums, const Job<u32>& job) {
-        const Writer<WIDTH> writer = window(job);
+        const Window writer = window(job);
         UNROLL for (int top = 0; top < TILE_M; top += OUTBOX_ROWS) {
             if (top >= writer.rows || writer.columns <= 0) break;
             Results results;
-            UNROLL for (int i = 0; i < OUTBOX_SUMS; i++) results[i] = writer.alpha * sums[top / 2 + i];
+            UNROLL for (int i = 0; i < OUTBOX_SUMS; i++)
+                results[i] = writer.alpha * sums[top / 2 + i];
             if (!is_zero(writer.beta)) add_old(results, writer, top);
             u8* outbox = fill_outbox(results);
             if constexpr (BULK_STORE) {
@@ -155,18 +166,19 @@ struct Outlet {
         }
     }
 
-    static DEVICE void add_old(Results& results, const Writer<WIDTH>& writer, int top) {
+    static DEVICE void add_old(Results& results, const Window& writer, int top) {
         UNROLL for (int i = 0; i < OUTBOX_SUMS; i += WIDTH) {
             const Place at = {top + row_of(i), column_of(i)};
-            const bool present = at.row < writer.rows && at.column < writer.columns;
-            const auto old = present ? load_pack<WIDTH>(writer.in_c(at)) : Pack<Output, WIDTH>{};
+            Pack<Output, WIDTH> old = {};
+            if (writer.contains(at)) old = load_pack<WIDTH>(writer.in_c(at));
             UNROLL for (int e = 0; e < WIDTH; e++)
                 results[i + e] = fused(writer.beta, convert<Total>(old[e]), results[i + e]);
         }
     }
 
     DEVICE u8* fill_outbox(const Results& results) {
-        u8* outbox = shared_memory<u8>(OUTBOXES_AT + (warp * OUTBOXES + next_outbox) * OUTBOX_BYTES);
+        const u32 index = warp * OUTBOXES + next_outbox;
+        u8* outbox = shared_memory<u8>(OUTBOXES_AT + index * OUTBOX_BYTES);
         next_outbox = (next_outbox + 1) % OUTBOXES;
         if (BULK_STORE && is_elected()) await_stores<OUTBOXES - 1>();
         wave_barrier();
@@ -179,11 +191,12 @@ struct Outlet {
         return outbox;
     }
 
-    static DEVICE void copy_out(u8* outbox, const Writer<WIDTH>& writer, int top) {
-        _Pragma("unroll 4") for (int column = 0; column < smaller(writer.columns, WARP_COLUMNS); column++)
+    static DEVICE void copy_out(u8* outbox, const Window& writer, int top) {
+        _Pragma("unroll 4") for (int column = 0; column < writer.columns; column++)
             UNROLL for (int first = 0; first < OUTBOX_ROWS; first += WAVE_SIZE) {
                 const int row = first + lane_index();
-                if (top + row < writer.rows) *writer.in_d({top + row, column}) = *place(outbox, row, column);
+                if (top + row < writer.rows)
+                    *writer.in_d({top + row, column}) = *place(outbox, row, column);
             }
     }
 };
@@ -192,7 +205,7 @@ DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
     Ring ring;
     Outlet outlet = {arguments, warp};
     for_each_job(arguments, [&](const Job<u32>& job, int steps) {
-        outlet.window(job).prefetch(TILE_M, WARP_COLUMNS);
+        outlet.window(job).prefetch();
         Sums sums = {};
         sum_along_k(sums, ring, steps, warp);
         outlet.write(sums, job);

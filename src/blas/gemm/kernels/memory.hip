@@ -1,6 +1,17 @@
 // Wide accesses to device memory. Left to themselves, compilers take a pack of narrow elements
 // apart, and then share its pieces with the code for the matrix's edges.
 
+// Hides that a value is always the same. The compiler would otherwise work out all that follows
+// from it before the enclosing loop, and hold it in registers throughout.
+DEVICE u32 afresh(u32 value) {
+#if TARGET_NVIDIA
+    asm volatile("" : "+r"(value));
+#elif defined(__AMDGCN__)
+    asm volatile("" : "+v"(value));
+#endif
+    return value;
+}
+
 #if TARGET_NVIDIA
 
 // Whether packs of type P can move in one access, in every column of a matrix.
@@ -14,7 +25,8 @@ template <class P> DEVICE P load_wide(const void* from) {
         Pack<u32, sizeof(P) / 4> words;
         UNROLL for (int i = 0; i < sizeof(P) / 4; i += 4)
             asm volatile("ld.global.v4.u32 {%0,%1,%2,%3}, [%4];"
-                         : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]), "=r"(words[i + 3])
+                         : "=r"(words[i]), "=r"(words[i + 1]), "=r"(words[i + 2]),
+                           "=r"(words[i + 3])
                          : "l"(static_cast<const u32*>(from) + i));
         return bit_cast<P>(words);
     }
@@ -36,7 +48,8 @@ DEVICE void prefetch_line(const void* address) {
 // If `wanted`, starts to fill BYTES of shared memory: from `from` if `present`, or else with zeros.
 template <int BYTES> DEVICE void start_copy(void* to, const void* from, bool present, bool wanted) {
 #define START_COPY(caching)                                                                      \
-    asm volatile("{ .reg .pred absent, wanted; setp.eq.u32 absent, %2, 0; setp.ne.u32 wanted, %3, 0;" \
+    asm volatile("{ .reg .pred absent, wanted; setp.eq.u32 absent, %2, 0;"                       \
+                 "setp.ne.u32 wanted, %3, 0;"                                                    \
                  "@wanted cp.async." caching " [%0], [%1], %4, absent; }"                        \
                  :: "r"(u32(__cvta_generic_to_shared(to))), "l"(from), "r"(u32(present)),        \
                     "r"(u32(wanted)), "n"(BYTES) : "memory")

@@ -36,8 +36,8 @@ template <int FRACTION_BITS, int BIAS> struct Fnuz {
 
     DEVICE operator float() const {
         const u32 code = bits & LARGEST;
-        const float size = code < SMALLEST_NORMAL ? code * SUBNORMAL_STEP
-                                                  : bit_cast<float>((code + REBIAS) << DROPPED_BITS);
+        const float normal = bit_cast<float>((code + REBIAS) << DROPPED_BITS);
+        const float size = code < SMALLEST_NORMAL ? code * SUBNORMAL_STEP : normal;
         return bits == SIGN ? bit_cast<float>(~0u) : bits & SIGN ? -size : size;
     }
 };

@@ -58,6 +58,8 @@ template <class Stored, class Rounded, class Layout> struct Panel {
     static constexpr int LINES_AT_ONCE = THREADS / PIECES;
     static constexpr int PASSES = divide_up(Layout::LINES, LINES_AT_ONCE);
     using Piece = Pack<Stored, PIECE>;
+    // As a Piece, each narrow element would get a register of its own.
+    using Words = Pack<u32, sizeof(Piece) / 4>;
 
     const Input<Stored>& input;
     const Stored* const matrix;
@@ -66,7 +68,7 @@ template <class Stored, class Rounded, class Layout> struct Panel {
     const Stored* next_piece;
     bool by_pieces = false;
     int lines_left = 0;  // from this thread's first on
-    Piece held[PASSES];
+    Words held[PASSES];
 
     DEVICE Panel(const Input<Stored>& input, i64 member, i64 first_row, i64 all_rows, i64 first_k)
         : input(input), matrix(input.matrix.of(member).first), first_row(first_row),
@@ -97,7 +99,7 @@ template <class Stored, class Rounded, class Layout> struct Panel {
             const bool wanted = by_pieces && has_line(pass);
             if constexpr (ASYNCHRONOUS)
                 start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
-            else held[pass] = present ? load_wide<Piece>(from) : Piece{};
+            else held[pass] = present ? load_wide<Words>(from) : Words{};
         }
         next_piece += K_MAJOR ? TILE_K : TILE_K * leading();
     }
@@ -105,17 +107,23 @@ template <class Stored, class Rounded, class Layout> struct Panel {
     DEVICE void land(int stage) {
         if (!by_pieces) return;
         UNROLL for (int pass = 0; pass < PASSES; pass++) {
-            Pack<Staged, PIECE> piece;
-            if constexpr (is_same<Stored, Staged> && is_same<Rounded, Staged>) piece = held[pass];
-            else UNROLL for (int i = 0; i < PIECE; i++) piece[i] = staged(held[pass][i]);
-            if (has_line(pass)) store_pack(piece_in(stage, pass), piece);
+            if (!has_line(pass)) break;
+            if constexpr (is_same<Stored, Staged> && is_same<Rounded, Staged>) {
+                *reinterpret_cast<Words*>(piece_in(stage, pass)) = held[pass];
+            } else {
+                const auto stored = bit_cast<Piece>(held[pass]);
+                Pack<Staged, PIECE> piece;
+                UNROLL for (int i = 0; i < PIECE; i++) piece[i] = staged(stored[i]);
+                store_pack(piece_in(stage, pass), piece);
+            }
         }
     }
 
   private:
     DEVICE i64 leading() const { return input.matrix.leading_dimension; }
     DEVICE const Stored* corner(i64 first_k) const {
-        return matrix + (K_MAJOR ? first_row * leading() + first_k : first_k * leading() + first_row);
+        if constexpr (K_MAJOR) return matrix + first_row * leading() + first_k;
+        else return matrix + first_k * leading() + first_row;
     }
     static DEVICE Staged staged(Stored x) { return convert<Staged>(convert<Rounded>(x)); }
 
@@ -143,7 +151,8 @@ template <class Stored, class Rounded, class Layout> struct Panel {
                      Layout::at(stage, Layout::offset(line, place)),
                      line < lines && place < length, false};
         if constexpr (TRIANGULAR) {
-            const i64 below_diagonal = first_row - first_k + (K_MAJOR ? line - place : place - line);
+            const int row = K_MAJOR ? line : place, k = K_MAJOR ? place : line;
+            const i64 below_diagonal = (first_row + row) - (first_k + k);
             move.special = move.present && below_diagonal == 0 && input.diagonal != AS_STORED;
             if (below_diagonal * input.side < 0 || (move.special && input.diagonal != REAL_PARTS))
                 move.present = false;
@@ -155,7 +164,8 @@ template <class Stored, class Rounded, class Layout> struct Panel {
 
     DEVICE void store(const Move& move, Stored loaded) const {
         if constexpr (TRIANGULAR)
-            if (move.special) loaded = input.diagonal == ONES ? convert<Stored>(1) : real_part(loaded);
+            if (move.special)
+                loaded = input.diagonal == ONES ? convert<Stored>(1) : real_part(loaded);
         *move.to = staged(loaded);
     }
 
@@ -164,8 +174,9 @@ template <class Stored, class Rounded, class Layout> struct Panel {
         constexpr bool CAN_COPY = ASYNCHRONOUS && sizeof(Part) >= 4;
         constexpr int IN_FLIGHT = CAN_COPY ? 1 : smaller(divide_up(Layout::SIZE, THREADS), 4);
 
+        const u32 own = afresh(thread_index());
         _Pragma("unroll 1")
-        for (u32 first = thread_index(); first < Layout::SIZE; first += IN_FLIGHT * THREADS) {
+        for (u32 first = own; first < Layout::SIZE; first += IN_FLIGHT * THREADS) {
             Move moves[IN_FLIGHT];
             UNROLL for (int i = 0; i < IN_FLIGHT; i++)
                 moves[i] = locate(first + i * THREADS, stage, first_k, lines, length);

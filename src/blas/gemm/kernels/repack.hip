@@ -38,12 +38,12 @@ KERNEL(gemm_repack, Arguments, arguments) {
     }
     block_barrier();
 
-    Staged* to = arguments.to.of(member).first + first_row * arguments.to.leading_dimension + first_k;
+    const auto to = arguments.to.of(member);
     UNROLL for (int index = thread_index(); index < SIDE * CHUNKS; index += THREADS) {
         const int row = index / CHUNKS, k = index % CHUNKS * CHUNK;
         const u32* words = reinterpret_cast<const u32*>(square + row * PITCH + k);
         if (row < rows && k < depth)
-            store_pack<4>(reinterpret_cast<u32*>(to + row * arguments.to.leading_dimension + k),
+            store_pack<4>(reinterpret_cast<u32*>(&to(first_k + k, first_row + row)),
                           {{words[0], words[1], words[2], words[3]}});
     }
 }

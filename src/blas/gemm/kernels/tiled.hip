@@ -46,27 +46,25 @@ struct Supply {
     }
 };
 
-// With READS_AHEAD a step's last round is multiplied after its barrier, which hides the wait for
-// the next step's first fragments.
 DEVICE void run_steps(int steps, Supply& supply, WaveSums& sums, bool conjugate_b) {
-    Fragments now;
-    if constexpr (READS_AHEAD) now = supply.read(0);
     _Pragma("unroll 1") do {
-        if constexpr (!READS_AHEAD) now = supply.read(0);
         supply.fetch();
-        UNROLL for (int round = 1; round < ROUNDS; round++) {
-            const Fragments next = supply.read(round);
+        UNROLL for (int round = 0; round < ROUNDS; round++)
+            sums.add_product(supply.read(round), conjugate_b);
+        supply.advance();
+    } while (--steps > 0);
+}
+
+// The same, but each round's fragments are read during the round before, even across the barrier.
+DEVICE void run_steps_reading_ahead(int steps, Supply& supply, WaveSums& sums, bool conjugate_b) {
+    Fragments now = supply.read(0);
+    _Pragma("unroll 1") do {
+        supply.fetch();
+        UNROLL for (int round = 1; round <= ROUNDS; round++) {
+            if (round == ROUNDS) supply.advance();
+            const Fragments next = supply.read(round % ROUNDS);
             sums.add_product(now, conjugate_b);
             now = next;
-        }
-        if constexpr (READS_AHEAD) {
-            supply.advance();
-            const Fragments next = supply.read(0);
-            sums.add_product(now, conjugate_b);
-            now = next;
-        } else {
-            sums.add_product(now, conjugate_b);
-            supply.advance();
         }
     } while (--steps > 0);
 }
@@ -92,7 +90,9 @@ DEVICE void sum_along_k(const Arguments& arguments, const Job<i64>& job, WaveSum
             fetched++;
         } else {
             const int steps = fetched < tiles ? larger(alike, 1) : tiles + LEAD - fetched;
-            run_steps(steps, supply, sums, arguments.conjugate_b);
+            if constexpr (READS_AHEAD)
+                run_steps_reading_ahead(steps, supply, sums, arguments.conjugate_b);
+            else run_steps(steps, supply, sums, arguments.conjugate_b);
             fetched += steps;
         }
     }
@@ -106,12 +106,12 @@ KERNEL(gemm_tiled, Arguments, arguments) {
     const bool is_above = job.row + TILE_M <= job.column, is_below = job.column + TILE_N <= job.row;
     if ((to.side > 0 && is_above) || (to.side < 0 && is_below)) return;
 
-    const auto writer = [&] {
+    const auto window = [&] {
         const i64 row = job.row + wave_row(), column = job.column + wave_column();
-        return Writer<WaveSums::WIDTH>(to, job.member, row, column, job.split);
+        return Window(to, job.member, row, column, job.split);
     };
-    writer().prefetch(WAVE_M, WAVE_N);
+    window().prefetch();
     WaveSums sums;
     if (!is_zero(to.alpha.of(job.member))) sum_along_k(arguments, job, sums);
-    sums.write(writer(), arguments.conjugate_sums);
+    sums.write(window(), arguments.conjugate_sums);
 }

@@ -23,10 +23,13 @@ template <class Stored, class Rounded, int ROWS, bool K_MAJOR, int WIDTH, int PI
 
     Pack<Stored, WIDTH> held[PASSES];
 
+    static DEVICE u32 line(u32 pack) { return pack / PER_LINE; }
+    static DEVICE u32 place(u32 pack) { return pack % PER_LINE * WIDTH; }
+
     DEVICE void fetch(const Stored* matrix, i64 leading, u32 rank) {
         UNROLL for (int pass = 0; pass < PASSES; pass++) {
             const u32 pack = smaller<u32>(rank + pass * TEAM, PACKS - 1);
-            held[pass] = load_pack<WIDTH>(matrix + pack / PER_LINE * leading + pack % PER_LINE * WIDTH);
+            held[pass] = load_pack<WIDTH>(matrix + line(pack) * leading + place(pack));
         }
     }
 
@@ -38,7 +41,7 @@ template <class Stored, class Rounded, int ROWS, bool K_MAJOR, int WIDTH, int PI
                 values[i] = convert<Total>(convert<Rounded>(held[pass][i]));
                 if (conjugated) values[i] = conjugate(values[i]);
             }
-            if (pack < PACKS) store_pack(tile + pack / PER_LINE * PITCH + pack % PER_LINE * WIDTH, values);
+            if (pack < PACKS) store_pack(tile + line(pack) * PITCH + place(pack), values);
         }
     }
 
@@ -82,7 +85,7 @@ KERNEL(gemm_tiny, Arguments, arguments) {
                     sums[j][i] = fused(ShareA::element(tile_a, row(i), k),
                                        ShareB::element(tile_b, column(j), k), sums[j][i]);
 
-    const Writer<1> writer(arguments.to, member, 0, 0);
+    const Writer<M, N> writer(arguments.to, member, 0, 0);
     Output old[THREAD_N][THREAD_M] = {};
     if (!is_zero(writer.beta))
         UNROLL for (int j = 0; j < THREAD_N; j++)

@@ -47,4 +47,5 @@ template <class T> struct MatrixUnit<HalfFma, T, T> : LaneGrid<T, 1> {
     }
 };
 
-template <class T> using SumOf = Either<is_same<T, double>, double, Either<is_same<T, i8>, i32, float>>;
+template <class T>
+using SumOf = Either<is_same<T, double>, double, Either<is_same<T, i8>, i32, float>>;

@@ -27,7 +27,8 @@ struct MatrixUnit<Mfma, A, B> : SixteenSquare<SumOf<A>, 4, UNIT_DEPTH> {
         return is_same<A, double> ? 4 * i + quarter : 4 * quarter + i;
     }
 
-#define MFMA(name, operand) sums = __builtin_amdgcn_mfma_##name(operand(*a), operand(b), sums, 0, 0, 0)
+#define MFMA(name, operand) \
+    sums = __builtin_amdgcn_mfma_##name(operand(*a), operand(b), sums, 0, 0, 0)
 
     template <int DEPTH, class Sums>
     static DEVICE void multiply(const Pack<A, DEPTH>* a, Pack<B, DEPTH> b, Sums& sums) {
@@ -36,7 +37,8 @@ struct MatrixUnit<Mfma, A, B> : SixteenSquare<SumOf<A>, 4, UNIT_DEPTH> {
         else if constexpr (is_same<A, float>) MFMA(f32_16x16x4f32, bit_cast<A>);
         else if constexpr (is_same<A, tf32>) MFMA(f32_16x16x8_xf32, as_vector<float>);
         else if constexpr (is_same<A, bf16>) MFMA(f32_16x16x16bf16_1k, as_vector<i16>);
-        else if constexpr (is_same<A, f16> && DEPTH == 4) MFMA(f32_16x16x16f16, as_vector<_Float16>);
+        else if constexpr (is_same<A, f16> && DEPTH == 4)
+            MFMA(f32_16x16x16f16, as_vector<_Float16>);
         else if constexpr (is_same<A, f16>) MFMA(f32_16x16x32_f16, as_vector<_Float16>);
         else if constexpr (is_same<A, i8> && DEPTH == 4) MFMA(i32_16x16x16i8, bit_cast<i32>);
         else if constexpr (is_same<A, i8>) MFMA(i32_16x16x32_i8, bit_cast<i64>);
@@ -67,7 +69,8 @@ template <class T> struct MatrixUnit<Wmma11, T, T> : SixteenSquare<SumOf<T>, 1, 
 template <class T> struct MatrixUnit<Wmma12, T, T> : SixteenSquare<SumOf<T>, 2, 8> {
     static DEVICE u32 sum_row(int i) { return 8 * MatrixUnit::sixteens() + i; }
 
-    template <class Sums> static DEVICE void multiply(const Pack<T, 8>* a, Pack<T, 8> b, Sums& sums) {
+    template <class Sums>
+    static DEVICE void multiply(const Pack<T, 8>* a, Pack<T, 8> b, Sums& sums) {
         if constexpr (is_same<T, f16>) sums = WMMA(f32_16x16x16_f16_w32_gfx12, _Float16);
         else if constexpr (is_same<T, bf16>) sums = WMMA(f32_16x16x16_bf16_w32_gfx12, i16);
         else sums = SIGNED_WMMA(i32_16x16x16_iu8_w32_gfx12);
@@ -76,7 +79,8 @@ template <class T> struct MatrixUnit<Wmma12, T, T> : SixteenSquare<SumOf<T>, 2, 
 
 // Cards before those: a lane's own dot product of two halves or four bytes.
 template <class T> struct MatrixUnit<Dot, T, T> : LaneGrid<SumOf<T>, 4 / sizeof(T)> {
-    template <class Word, class Sums> static DEVICE void multiply(const Word* a, Word b, Sums& sums) {
+    template <class Word, class Sums>
+    static DEVICE void multiply(const Word* a, Word b, Sums& sums) {
         if constexpr (is_same<T, f16>)
             sums[0] = __builtin_amdgcn_fdot2(as_vector<_Float16>(*a), as_vector<_Float16>(b),
                                              sums[0], false);

@@ -4,22 +4,25 @@
 using Total = Either<is_same<Factor, f16>, float, Factor>;
 
 // Alpha or beta. Mirrors `Coefficient` in arguments.rs.
-struct Coefficient {
-    Scalar<Factor> scalar;
+template <class T> struct Coefficient {
+    Scalar<RealOf<T>> parts;
     i32 is_real, conjugated;
 
-    DEVICE Total of(i64 member) const {
-        if (is_complex<Factor> && is_real)
-            return convert<Total>(bit_cast<Scalar<RealOf<Factor>>>(scalar).of(member));
-        const Total value = convert<Total>(scalar.of(member));
-        return conjugated ? conjugate(value) : value;
+    DEVICE auto of(i64 member) const {
+        if constexpr (is_complex<T>) {
+            const i64 first = member * parts.stride * (is_real ? 1 : 2);
+            auto re = parts.by_value[0], im = parts.by_value[1];
+            if (parts.on_device) re = parts.on_device[first];
+            if (parts.on_device && !is_real) im = parts.on_device[first + 1];
+            return T{re, conjugated ? -im : im};
+        } else return convert<Total>(parts.of(member));
     }
 };
 
 // Mirrors `Destination` in arguments.rs.
 struct Destination {
     Matrix<Output> c, d;
-    Coefficient alpha, beta;
+    Coefficient<Factor> alpha, beta;
     i64 m, n;
     i32 side;  // 1 writes the lower triangle, -1 the upper, 0 everything
     i32 real_diagonal;
@@ -45,38 +48,36 @@ struct Place {
     int row, column;
 };
 
-// A window on one member's results, which is small enough for 32-bit places. Results are written
-// in packs of WIDTH rows.
-template <int WIDTH> struct Writer {
-    using Outputs = Pack<Output, WIDTH>;
-    using Totals = Pack<Total, WIDTH>;
-    static constexpr i64 REACH = 1 << 16;
+// A window of HEIGHT x WIDTH on one member's results, in which places take only 32 bits.
+template <int HEIGHT, int WIDTH> struct Writer {
+    static constexpr i64 REACH = larger(HEIGHT, WIDTH);
 
     const Destination& to;
     const Total alpha, beta;
     const Output* const c;
     Output* const d;
-    const int rows, columns;
-    const int diagonal;  // row - column, in the window, on the matrix's diagonal
+    const int rows, columns;  // those inside the matrix
+    const int diagonal;       // row - column on the matrix's diagonal, if that is within reach
 
     DEVICE Writer(const Destination& to, i64 member, i64 row, i64 column, i64 split = 0)
         : to(to), alpha(to.alpha.of(member)), beta(to.beta.of(member)),
           c(&to.c.of(member)(row, column)), d(&to.d.of(member)(row, split * to.n + column)),
-          rows(smaller(to.m - row, REACH)), columns(smaller(to.n - column, REACH)),
+          rows(smaller<i64>(to.m - row, HEIGHT)), columns(smaller<i64>(to.n - column, WIDTH)),
           diagonal(larger(-REACH, smaller(column - row, REACH))) {}
 
+    DEVICE bool contains(Place at) const { return at.row < rows && at.column < columns; }
     DEVICE const Output* in_c(Place at) const {
         return c + at.row + at.column * to.c.leading_dimension;
     }
     DEVICE Output* in_d(Place at) const { return d + at.row + at.column * to.d.leading_dimension; }
 
-    // Asks the cache for a part of C, on behalf of a wave.
-    DEVICE void prefetch(int height, int width) const {
-        constexpr int LINE = 128 / sizeof(Output);
+    // Asks the cache for the window of C, on behalf of a wave.
+    DEVICE void prefetch() const {
+        constexpr int LINE = 128 / sizeof(Output), LINES = divide_up(HEIGHT, LINE);
         if (!TARGET_NVIDIA || is_zero(beta)) return;
-        const int lines = divide_up(height, LINE);
-        for (int index = lane_index(); index < lines * width; index += WAVE_SIZE) {
-            const Place at = {index % lines * LINE, index / lines};
+        _Pragma("unroll 1")
+        for (u32 index = lane_index(); index < LINES * WIDTH; index += WAVE_SIZE) {
+            const Place at = {int(index % LINES * LINE), int(index / LINES)};
             if (covers(at)) prefetch_line(in_c(at));
         }
     }
@@ -85,51 +86,54 @@ template <int WIDTH> struct Writer {
         return convert<Output>(fused(alpha, sum, fused(beta, convert<Total>(old), Total{})));
     }
 
-    // All the reads are in flight together, and the arithmetic, if there is any, comes in one burst.
-    template <int COUNT> DEVICE void write(const Place (&at)[COUNT], const Totals (&sums)[COUNT]) const {
-        Outputs packs[COUNT] = {};
-        if (!is_zero(beta)) UNROLL for (int i = 0; i < COUNT; i++) packs[i] = load(at[i]);
-        if (is_zero(beta) && is_one(alpha))
+    // Whether the window is all outside the triangle, and whether it is all well inside.
+    DEVICE bool is_outside() const { return larger(top_right(), bottom_left()) < 0; }
+    DEVICE bool is_inside() const {
+        return to.side == 0 || smaller(top_right(), bottom_left()) > 0;
+    }
+
+    // Whether it can be written in whole packs of PACK rows.
+    template <int PACK> DEVICE bool takes_packs() const {
+        using Outputs = Pack<Output, PACK>;
+        return is_inside() && rows % PACK == 0 && allows_wide<Outputs>(c, to.c.leading_dimension) &&
+               allows_wide<Outputs>(d, to.d.leading_dimension);
+    }
+
+    // Writes such packs if WHOLE, and otherwise single elements of any window. All the reads are in
+    // flight together, and the arithmetic, if there is any, comes in one burst.
+    template <bool WHOLE, int COUNT, int PACK>
+    DEVICE void write(const Place (&at)[COUNT], const Pack<Total, PACK> (&sums)[COUNT]) const {
+        Pack<Output, PACK> packs[COUNT] = {};
+        if (!is_zero(beta)) {
+            UNROLL for (int i = 0; i < COUNT; i++) {
+                if (WHOLE && contains(at[i])) packs[i] = load_wide<Pack<Output, PACK>>(in_c(at[i]));
+                if (!WHOLE && covers(at[i])) packs[i][0] = *in_c(at[i]);
+            }
+        }
+        if (is_zero(beta) && is_one(alpha)) {
             UNROLL for (int i = 0; i < COUNT; i++)
-                UNROLL for (int e = 0; e < WIDTH; e++) packs[i][e] = convert<Output>(sums[i][e]);
-        else
-            UNROLL for (int i = 0; i < COUNT; i++)
-                UNROLL for (int e = 0; e < WIDTH; e++) packs[i][e] = result(sums[i][e], packs[i][e]);
-        UNROLL for (int i = 0; i < COUNT; i++) store(at[i], packs[i]);
+                UNROLL for (int e = 0; e < PACK; e++) packs[i][e] = convert<Output>(sums[i][e]);
+        } else {
+            UNROLL for (int i = 0; i < COUNT; i++) {
+                if (!WHOLE) packs[i][0] = kept(packs[i][0], at[i]);
+                UNROLL for (int e = 0; e < PACK; e++) packs[i][e] = result(sums[i][e], packs[i][e]);
+            }
+        }
+        UNROLL for (int i = 0; i < COUNT; i++) {
+            if (WHOLE && contains(at[i])) store_wide(in_d(at[i]), packs[i]);
+            if (!WHOLE && covers(at[i])) *in_d(at[i]) = kept(packs[i][0], at[i]);
+        }
     }
 
   private:
     // How far a place lies inside the triangle.
     DEVICE int depth(Place at) const { return (at.row - at.column - diagonal) * to.side; }
-    DEVICE bool covers(Place at) const { return at.row < rows && at.column < columns && depth(at) >= 0; }
+    DEVICE int top_right() const { return depth({0, WIDTH - 1}); }
+    DEVICE int bottom_left() const { return depth({HEIGHT - 1, 0}); }
+    DEVICE bool covers(Place at) const { return contains(at) && depth(at) >= 0; }
 
-    // Whether a pack is written whole, with no element on a diagonal.
-    DEVICE bool is_plain(Place at) const {
-        const Place last = {at.row + WIDTH - 1, at.column};
-        return covers(last) && (to.side == 0 || smaller(depth(at), depth(last)) > 0);
-    }
-
-    DEVICE Output on_diagonal(Output x, Place at) const {
+    // What C keeps of a value at this place.
+    DEVICE Output kept(Output x, Place at) const {
         return is_complex<Output> && to.real_diagonal && depth(at) == 0 ? real_part(x) : x;
-    }
-
-    DEVICE Outputs load(Place at) const {
-        if (is_plain(at) && allows_wide<Outputs>(c, to.c.leading_dimension))
-            return load_wide<Outputs>(in_c(at));
-        Outputs pack = {};
-        UNROLL for (int e = 0; e < WIDTH; e++) {
-            const Place element = {at.row + e, at.column};
-            if (covers(element)) pack[e] = on_diagonal(in_c(at)[e], element);
-        }
-        return pack;
-    }
-
-    DEVICE void store(Place at, const Outputs& pack) const {
-        if (is_plain(at) && allows_wide<Outputs>(d, to.d.leading_dimension))
-            return store_wide(in_d(at), pack);
-        UNROLL for (int e = 0; e < WIDTH; e++) {
-            const Place element = {at.row + e, at.column};
-            if (covers(element)) in_d(at)[e] = on_diagonal(pack[e], element);
-        }
     }
 };
