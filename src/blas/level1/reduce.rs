@@ -13,7 +13,6 @@ static REDUCE: Program =
 /// How many packs of each vector a thread loads before it uses any.
 const PACKS: i64 = 4;
 const RESIDENT_BLOCKS: i64 = 4;
-const ROUNDS: i64 = 1;
 /// The largest running sum: a norm's three doubles.
 const SUM_BYTES: i64 = 24;
 
@@ -115,7 +114,7 @@ impl Reduction {
 
 /// No more blocks than fill the device: each is one more partial sum for the last to add.
 fn share_out(device: &Description, data_type: DataType, length: i64, members: i64) -> Teams {
-    let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS * ROUNDS;
+    let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS;
     let useful_threads = divide_up(length, PACKS * pack_length(data_type));
     Teams::new(members, useful_threads.min(divide_up(blocks, members) * THREADS))
 }

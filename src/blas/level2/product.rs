@@ -6,7 +6,7 @@ use super::stored::{Stored, StoredArgument};
 use super::symmetric_product;
 use crate::blas::prelude::*;
 use crate::blas::teams::*;
-use crate::gpu::Description;
+use crate::gpu::{Description, Vendor};
 use crate::jit::{Program, Variant};
 use crate::program;
 
@@ -15,13 +15,12 @@ static PRODUCT: Program = program!(
     ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "matrix_vector.hip"]
 );
 const PATCH_COLUMNS: i64 = 4;
-const RESIDENT_BLOCKS: i64 = 3;
-/// Sums are split until the device has this many rounds of blocks, so that the last is short.
-const ROUNDS: i64 = 4;
+/// Sums are split until each multiprocessor has this many blocks.
+const RESIDENT_BLOCKS: i64 = 4;
 /// A sum is not split so finely that a thread has fewer patches than this.
 const FEWEST_PATCHES: i64 = 4;
 /// The most and the fewest threads that lie side by side down a column, where it has the rows.
-const WIDEST_TEAM: i64 = 64;
+const WIDEST_TEAM: i64 = 16;
 const NARROWEST_TEAM: i64 = 8;
 
 /// How the stored elements make the matrix that multiplies x.
@@ -72,12 +71,14 @@ struct Split {
 }
 
 impl Reading {
-    pub fn variant(self, data_type: DataType) -> Variant {
+    pub fn variant(self, device: &Description, data_type: DataType) -> Variant {
+        // Elsewhere so tight a limit on registers would make it spill.
+        let is_lean = device.vendor == Vendor::Nvidia && self.mirrored().is_none();
         let (sums, terms) = self.patch(data_type);
         PRODUCT
             .variant(THREADS as u32)
             .shared_bytes(shared_bytes_for(sums * data_type.bytes()))
-            .resident_blocks(RESIDENT_BLOCKS as u32)
+            .resident_blocks(if is_lean { RESIDENT_BLOCKS as u32 } else { 1 })
             .alias("T", data_type.name())
             .int("SUMS", sums)
             .int("TERMS", terms)
@@ -87,9 +88,7 @@ impl Reading {
 
     /// How many sums a patch adds to, and how many terms to each.
     fn patch(self, data_type: DataType) -> (i64, i64) {
-        let needs_more_registers = data_type == DataType::C64 || self.mirrored().is_some();
-        let columns = if needs_more_registers { 4 } else { PATCH_COLUMNS };
-        self.op().shape(pack_length(data_type), columns)
+        self.op().shape(pack_length(data_type), PATCH_COLUMNS)
     }
 
     fn op(self) -> Op {
@@ -112,7 +111,7 @@ impl Product {
         }
         let data_type = self.a.data_type();
         let Split { sums, width, strips, teams } = self.split(call.description(), members);
-        let kernel = self.reading.variant(data_type);
+        let kernel = self.reading.variant(call.description(), data_type);
         let (product, width_log2) = (self.argument(), width.ilog2().into());
         teams.launch_adding_up(call, &kernel, width * sums * data_type.bytes(), |teams| Arguments {
             teams,
@@ -134,7 +133,7 @@ impl Product {
         let strips = divide_up(outputs, width * sums);
         let patches = divide_up(terms.min(self.a.diagonals() + width * sums), terms_per_patch);
 
-        let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS * ROUNDS;
+        let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS;
         let to_fill_device = blocks * THREADS / (members * strips * width);
         let to_coalesce =
             if self.reading.op().transposes() { patches.min(NARROWEST_TEAM) } else { 1 };

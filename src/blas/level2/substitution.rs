@@ -35,11 +35,9 @@ static SMALL_SUBSTITUTION: Program = program!(
 const THREADS_PER_ROW: i64 = 4;
 /// Each strip costs a hand-over between blocks, so they are as high as registers allow.
 const HIGHEST_STRIP: i64 = 128;
+const WIDEST_PANEL: i64 = 32;
+/// Of a tile or a panel, held in registers.
 const MOST_BYTES_PER_THREAD: i64 = 256;
-/// The width of a step in the triangle's layout.
-const PANEL: i64 = 32;
-/// How many rows are solved between shuffles.
-const STRIDE: i64 = 4;
 const COUNTER_BYTES: i64 = 4;
 
 /// The matrix op(A).
@@ -126,8 +124,7 @@ pub fn variant(data_type: DataType, height: i64) -> Variant {
         .shared_bytes(shared_bytes(data_type, height))
         .alias("T", data_type.name())
         .int("HEIGHT", height)
-        .int("PANEL", PANEL)
-        .int("STRIDE", STRIDE)
+        .int("PANEL", panel_width(data_type))
 }
 
 /// A batch that fills the device hides its hand-overs, and gains from smaller blocks.
@@ -137,8 +134,15 @@ pub fn strip_height(device: &Description, data_type: DataType, members: i64) -> 
     if fits && members < device.multiprocessors.into() { HIGHEST_STRIP } else { HIGHEST_STRIP / 2 }
 }
 
-/// A strip's triangle and two vectors, one of them padded.
+/// How many columns of a strip's triangle are solved between barriers.
+fn panel_width(data_type: DataType) -> i64 {
+    WIDEST_PANEL.min(MOST_BYTES_PER_THREAD / data_type.bytes())
+}
+
+/// The size of the kernel's `Shared`.
 fn shared_bytes(data_type: DataType, height: i64) -> u32 {
-    let elements = height * (height + PANEL) / 2 + 2 * height;
-    (elements * data_type.bytes() + THREADS_PER_ROW * PACK_BYTES) as u32
+    let panel = panel_width(data_type);
+    let panel_rows = height * (height / panel + 1) / 2;
+    let elements = panel_rows * panel + (THREADS_PER_ROW + 2) * height;
+    (elements * data_type.bytes() + (panel_rows + THREADS_PER_ROW) * PACK_BYTES) as u32
 }

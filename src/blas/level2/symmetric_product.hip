@@ -1,18 +1,17 @@
-// y = alpha A x + beta y for a large symmetric or Hermitian A, reading its triangle once.
+// A x for a large symmetric or Hermitian A, reading its triangle once.
 //
 // A block takes one square tile, and makes both the sums along its rows and those down its columns.
-// Each goes to a slot of its own in scratch, so a segment of y has one slot for each tile in its
-// row of the whole matrix, and a second for the tile on the diagonal. The block that fills a
-// segment's last slot adds them up in order: no atomic additions, and the same bits every time.
+// They go to slots in scratch, each as long as y: one for each column of tiles of the whole matrix,
+// and one more for the mirror image of the tiles on the diagonal. symmetric_sum.hip adds the slots
+// up in order, so there are no atomic additions and the bits are the same every time.
 
 struct Arguments {
     i64 first_block, side, tiles;
     T* partial_sums;
-    u32* arrivals;
     Product product;
 
-    DEVICE T* slot(i64 member, i64 segment, i64 index) const {
-        return partial_sums + ((member * tiles + segment) * (tiles + 1) + index) * side;
+    DEVICE T* slot(i64 member, i64 index) const {
+        return partial_sums + (member * (tiles + 1) + index) * tiles * side;
     }
 };
 
@@ -73,36 +72,12 @@ DEVICE void multiply_tile(const Product& product, i64 member, i64 top, i64 left,
     ROLLED for (int j = thread_index(); j < side; j += THREADS) column_slot[j] = column_totals[j];
 }
 
-DEVICE void finish_segment(const Arguments& job, i64 member, i64 segment) {
-    const int lane = thread_index() % LANES, group = thread_index() / LANES;
-    const i64 top = segment * job.side;
-    const int height = smaller(job.side, job.product.a.shape.rows - top);
-    const int slots = job.product.reads_inputs(member) ? job.tiles + 1 : 0;
-    const int packs = job.side / PACK_LENGTH;
-    for (int down = 0; down < height; down += PASS_ROWS) {
-        const int own = down + lane * PACK_LENGTH;
-        auto* first_slot = reinterpret_cast<const RowSums*>(job.slot(member, segment, 0) + own);
-        RowSums sums = sum_every(first_slot, group * packs, GROUPS * packs, slots * packs);
-        sums = sum_in_team(sums, LANES, THREADS);
-        if (group == 0) job.product.finish(member, top + own, top + height, sums);
-        block_barrier();
-    }
-}
-
 KERNEL(symmetric_product, Arguments, job) {
     const u32 block = job.first_block + block_index(), tiles = job.tiles;
     const u32 row = block % tiles, column = block / tiles % tiles, member = block / tiles / tiles;
     const bool is_lower = job.product.a.shape.above < 0;
-    if (is_lower ? row < column : row > column) return;
-    if (job.product.reads_inputs(member)) {
-        multiply_tile(job.product, member, row * job.side, column * job.side, job.side,
-                      job.slot(member, row, column),
-                      job.slot(member, column, row == column ? tiles : row));
-    }
-    for (int turn = 0; turn < 2; turn++) {
-        const u32 segment = turn == 0 ? row : column;
-        if (is_last_to_arrive(job.arrivals + member * tiles + segment, tiles + 1)) {
-            finish_segment(job, member, segment);
-        }
-    }
+    if ((is_lower ? row < column : row > column) || !job.product.reads_inputs(member)) return;
+    const i64 top = row * job.side, left = column * job.side;
+    multiply_tile(job.product, member, top, left, job.side, job.slot(member, column) + top,
+                  job.slot(member, row == column ? tiles : row) + left);
 }
