@@ -2,12 +2,12 @@
 // memory. STAND_IN_FAULT plants a fault in each result: "inexact", "unwritten" for one element in
 // the middle, "crash" or "hang". Under -DHIP_SPELLING, its GEMM passes for a build of rosehip.
 
+#include <unistd.h>
 #include <cmath>
 #include <complex>
 #include <cstdlib>
 #include <deque>
 #include <string>
-#include <unistd.h>
 
 namespace {
 
