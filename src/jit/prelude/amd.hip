@@ -64,3 +64,12 @@ DEVICE float square_root(float x) { return __builtin_sqrtf(x); }
 DEVICE double square_root(double x) { return __builtin_sqrt(x); }
 DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
 DEVICE double magnitude(double x) { return __builtin_fabs(x); }
+
+// For data that nothing will touch again soon, so that the caches can drop it first. Whether AMD's
+// hint for that pays is not known.
+template <int N, class T> DEVICE Pack<T, N> load_pack_once(const T* address) {
+    return load_pack<N>(address);
+}
+template <int N, class T> DEVICE void store_pack_once(T* address, const Pack<T, N>& pack) {
+    store_pack(address, pack);
+}

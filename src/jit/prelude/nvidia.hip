@@ -63,3 +63,35 @@ DEVICE float square_root(float x) { return __fsqrt_rn(x); }
 DEVICE double square_root(double x) { return __dsqrt_rn(x); }
 DEVICE float magnitude(float x) { return fabsf(x); }
 DEVICE double magnitude(double x) { return fabs(x); }
+
+template <int N, class T> DEVICE Pack<T, N> load_pack_once(const T* address) {
+    Pack<u64, 2> words{};
+    if constexpr (sizeof(T) * N == 16) {
+        asm volatile("ld.global.cs.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(words[0]), "=l"(words[1])
+                     : "l"(address));
+        return bit_cast<Pack<T, N>>(words);
+    } else if constexpr (sizeof(T) * N == 8) {
+        asm volatile("ld.global.cs.u64 %0, [%1];" : "=l"(words[0]) : "l"(address));
+        return bit_cast<Pack<T, N>>(words[0]);
+    } else if constexpr (sizeof(T) * N == 4) {
+        u32 word;
+        asm volatile("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(address));
+        return bit_cast<Pack<T, N>>(word);
+    } else {
+        return load_pack<N>(address);
+    }
+}
+template <int N, class T> DEVICE void store_pack_once(T* address, const Pack<T, N>& pack) {
+    if constexpr (sizeof(T) * N == 16) {
+        const auto words = bit_cast<Pack<u64, 2>>(pack);
+        asm volatile("st.global.cs.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(words[0]),
+                     "l"(words[1]));
+    } else if constexpr (sizeof(T) * N == 8) {
+        asm volatile("st.global.cs.u64 [%0], %1;" ::"l"(address), "l"(bit_cast<u64>(pack)));
+    } else if constexpr (sizeof(T) * N == 4) {
+        asm volatile("st.global.cs.u32 [%0], %1;" ::"l"(address), "r"(bit_cast<u32>(pack)));
+    } else {
+        store_pack(address, pack);
+    }
+}
