@@ -3,9 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Precision;
-use super::launch::{Launch, TiledPass};
+use super::launch::Launch;
 use super::pass::{End, Loop, Method, Position};
 use super::tables::Table;
+use super::tiled_pass::TiledPass;
 use crate::gpu::{Address, Result};
 
 const MAX_LOOPS: usize = 8;
@@ -22,6 +23,7 @@ struct LoopArguments {
 pub struct SideArguments {
     pub data: Address,
     stride: u64,
+    row_stride: u64,
     ring_stride: u64,
     mirror_stride: u64,
     twiddles: Address,
@@ -68,8 +70,9 @@ pub struct PassArguments {
 pub type TableSource<'a> = dyn FnMut(Option<Table>) -> Result<Address> + 'a;
 
 impl PassArguments {
-    /// All that is known before an execution.
-    pub fn new(launch: &Launch, tiled: &TiledPass, table: &mut TableSource) -> Result<Self> {
+    /// All that is known of the pass at `place` before an execution.
+    pub fn new(launch: &Launch, place: usize, table: &mut TableSource) -> Result<Self> {
+        let tiled = &launch.passes[place];
         let TiledPass { pass, lines, tile, ring_strides } = tiled;
         let (method, whole) = (pass.core.method, pass.whole);
         let stages = tile.shape.digits.iter().map(|digit| (digit.radix, digit.span));
@@ -105,13 +108,13 @@ impl PassArguments {
         }
         if let Some(pipeline) = &launch.pipeline {
             arguments.tiles_per_item = (tiled.tiles() / pipeline.items) as u32;
-            arguments.tickets_per_round = tiled.tickets_per_round(pipeline) as u32;
+            arguments.tickets_per_round = pipeline.tickets[place] as u32;
             arguments.schedule = Schedule {
                 items: pipeline.items as u32,
                 ring_items: pipeline.ring_items as u32,
                 rounds_per_item: pipeline.rounds_per_item as u32,
                 lag_rounds: pipeline.lag_rounds as u32,
-                tickets_per_round: launch.tickets_per_round(pipeline) as u32,
+                tickets_per_round: pipeline.tickets_per_round() as u32,
                 ..Schedule::default()
             };
         }
@@ -123,6 +126,7 @@ impl SideArguments {
     fn new(end: &End, ring_stride: u64, table: &mut TableSource) -> Result<Self> {
         Ok(Self {
             stride: end.stride,
+            row_stride: end.row_stride.unwrap_or(0),
             ring_stride,
             mirror_stride: end.mirror_stride,
             twiddles: table(end.twiddle_order.map(Table::Large))?,

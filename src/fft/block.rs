@@ -2,90 +2,123 @@
 
 use super::Tuning;
 use super::pass::Method;
-use super::tile::{Shape, Tile};
+use super::tile::Shape;
+use super::tiled_pass::TiledPass;
 use crate::gpu::Description;
 
-/// What a thread needs besides its points and their twiddles.
-const BOOKKEEPING_REGISTERS: u64 = 16;
+/// Where a block of a pipeline announces its job.
+const JOB_BYTES: u64 = 64;
 const FEWEST_REGISTERS: u64 = 48;
 const MOST_REGISTERS: u64 = 255;
+/// More loads under way than fill these gain nothing.
+const MOST_REGISTERS_IN_FLIGHT: u64 = 64;
+const REGISTER_GRANULE: u64 = 8;
+/// A multiprocessor's registers are in this many files, each of which serves whole waves.
+const REGISTER_FILES: u64 = 4;
 const MOST_RESIDENT_BLOCKS: u64 = 16;
+/// The most shared memory that a driver keeps from each block.
+const MOST_RESERVED_BYTES: u32 = 1024;
+/// What it costs to have e times more or fewer threads than wanted.
+const DISTANCE_COST: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
     pub threads: u32,
     pub shared_bytes: u32,
     pub resident: u32,
+    /// How many points a thread has the registers for.
+    pub points_in_registers: u64,
+    /// A guess at the launch's time, good only for comparing tilings of the same passes.
+    pub cost: f64,
 }
 
 impl Block {
-    /// A block that suits all of `tiles`.
-    pub fn new(
-        tiles: &[&Tile],
-        least_shared_bytes: u64,
-        device: &Description,
-        tuning: &Tuning,
-    ) -> Self {
-        let most = |measure: &dyn Fn(&Tile) -> u64| {
-            tiles.iter().map(|tile| measure(tile)).fold(0, u64::max)
+    /// A block that suits all the passes of a launch.
+    pub fn new(passes: &[TiledPass], device: &Description, tuning: &Tuning) -> Self {
+        let shapes = || passes.iter().map(|pass| &pass.tile.shape);
+        let most = |measure: &dyn Fn(&Shape) -> u64| shapes().map(measure).fold(0, u64::max);
+        // Blocks hide each other's waiting, which is worth more than many threads in one.
+        let (least_bytes, fewest_blocks) = if passes.len() > 1 { (JOB_BYTES, 3) } else { (0, 2) };
+        let shared_bytes =
+            passes.iter().map(|pass| pass.tile.shared_bytes()).fold(least_bytes, u64::max);
+        let tiles_that_fit = tiles_that_fit(shared_bytes, device);
+        let capacity = threads_that_fit(most(&|shape| registers(shape, tuning)), device);
+        let resident = |threads: u64| (capacity / threads).clamp(1, tiles_that_fit);
+
+        let most_threads =
+            (capacity / tiles_that_fit.min(fewest_blocks)).min(device.max_threads_per_block.into());
+        let wanted = most(&|shape| wanted_threads(shape, tuning)).min(most_threads);
+        let cost = |threads: u64| {
+            let turns: f64 = passes.iter().map(|pass| thread_turns(pass, threads)).sum();
+            let distance = (threads as f64 / wanted as f64).ln().abs();
+            turns * (1.0 + DISTANCE_COST * distance) / ((resident(threads) * threads) as f64).sqrt()
         };
-        let shared_bytes = most(&Tile::shared_bytes).max(least_shared_bytes);
-        let registers = most(&|tile| registers(&tile.shape, tuning)) + tuning.x_registers;
-        let threads_per_multiprocessor = u64::from(device.max_threads_per_multiprocessor)
-            .min(u64::from(device.registers_per_multiprocessor) / registers);
+        let wave = u64::from(device.wave_size);
+        let counts = (1..=most_threads / wave).map(|waves| waves * wave);
+        let threads = counts.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(wave);
 
-        let reserved =
-            device.shared_memory_per_multiprocessor.saturating_sub(device.shared_memory_per_block);
-        let tiles_that_fit = u64::from(device.shared_memory_per_multiprocessor)
-            / (shared_bytes + u64::from(reserved.min(1024))).max(1);
-        // Two blocks hide each other's waiting, which is worth more than many threads in one.
-        let most_threads = (threads_per_multiprocessor / tiles_that_fit.clamp(1, 2))
-            .min(device.max_threads_per_block.into());
-        let wanted = most(&|tile| wanted_threads(&tile.shape, tuning)).min(most_threads);
-        let threads = thread_count(tiles, wanted, most_threads, device.wave_size.into());
-
-        // Registers come from four files, each of which serves a whole number of waves.
-        let waves = threads_per_multiprocessor / u64::from(device.wave_size) / 4 * 4;
-        let resident = (waves * u64::from(device.wave_size) / threads).min(tiles_that_fit);
-        let mut shared_bytes = shared_bytes;
-        if resident > tuning.x_resident {
-            shared_bytes =
-                u64::from(device.shared_memory_per_multiprocessor) / (tuning.x_resident + 1);
-        }
+        let lanes = (resident(threads) * threads).next_multiple_of(REGISTER_FILES * wave);
+        let granted = (u64::from(device.registers_per_multiprocessor) / lanes).min(MOST_REGISTERS);
+        let for_points =
+            granted.saturating_sub(most(&bookkeeping_registers)).min(MOST_REGISTERS_IN_FLIGHT);
         Self {
             threads: threads as u32,
             shared_bytes: shared_bytes as u32,
-            resident: resident.min(tuning.x_resident).clamp(1, MOST_RESIDENT_BLOCKS) as u32,
+            resident: resident(threads) as u32,
+            points_in_registers: for_points / most(&registers_per_point),
+            cost: cost(threads),
         }
     }
 }
 
+fn tiles_that_fit(shared_bytes: u64, device: &Description) -> u64 {
+    let (all, per_block) =
+        (device.shared_memory_per_multiprocessor, device.shared_memory_per_block);
+    let reserved = all.saturating_sub(per_block).min(MOST_RESERVED_BYTES);
+    (u64::from(all) / (shared_bytes + u64::from(reserved)).max(1)).clamp(1, MOST_RESIDENT_BLOCKS)
+}
+
+fn threads_that_fit(registers: u64, device: &Description) -> u64 {
+    let granule = REGISTER_FILES * u64::from(device.wave_size);
+    let by_registers =
+        u64::from(device.registers_per_multiprocessor) / registers / granule * granule;
+    by_registers.min(device.max_threads_per_multiprocessor.into())
+}
+
+fn registers_per_point(shape: &Shape) -> u64 {
+    shape.value_bytes / size_of::<u32>() as u64
+}
+
+/// What a thread needs besides its points and their twiddles, as measured in points.
+fn bookkeeping_registers(shape: &Shape) -> u64 {
+    let points = if shape.method == Method::Plain { 8 } else { 12 };
+    points * registers_per_point(shape)
+}
+
 /// A butterfly's points, and half as many twiddles.
 fn registers(shape: &Shape, tuning: &Tuning) -> u64 {
-    let points = shape.largest_radix().max(tuning.points_per_thread);
-    let words = points * shape.value_bytes / size_of::<u32>() as u64;
-    let bookkeeping = BOOKKEEPING_REGISTERS * if shape.method == Method::Plain { 1 } else { 2 };
-    (words + words / 2 + bookkeeping).next_multiple_of(8).clamp(FEWEST_REGISTERS, MOST_REGISTERS)
+    let points = points_per_thread(shape, tuning) * registers_per_point(shape);
+    let registers = points + points / 2 + bookkeeping_registers(shape);
+    registers.next_multiple_of(REGISTER_GRANULE).clamp(FEWEST_REGISTERS, MOST_REGISTERS)
+}
+
+fn points_per_thread(shape: &Shape, tuning: &Tuning) -> u64 {
+    shape.largest_radix().max(tuning.points_per_thread)
 }
 
 fn wanted_threads(shape: &Shape, tuning: &Tuning) -> u64 {
-    (shape.lines * shape.points()).div_ceil(shape.largest_radix().max(tuning.points_per_thread))
+    (shape.lines * shape.points()).div_ceil(points_per_thread(shape, tuning))
 }
 
-/// A whole number of waves near `wanted`, that leaves few threads idle in a stage's last round.
-fn thread_count(tiles: &[&Tile], wanted: u64, most: u64, wave: u64) -> u64 {
-    const DISTANCE_COST: f64 = 0.4;
-    let cost = |threads: u64| {
-        let stages = tiles.iter().flat_map(|Tile { shape, .. }| {
-            let points = shape.lines * shape.points();
-            shape
-                .digits
-                .iter()
-                .map(move |digit| (points / digit.radix).next_multiple_of(threads) * digit.radix)
-        });
-        let distance = (threads as f64 / wanted as f64).ln().abs();
-        stages.sum::<u64>() as f64 * (1.0 + DISTANCE_COST * distance)
-    };
-    let counts = (1..=most / wave).map(|waves| waves * wave);
-    counts.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(wave)
+/// The points that the stages would have done if no thread idled in their last rounds, and as many
+/// more as a thread could do in the time that it takes to start.
+fn thread_turns(pass: &TiledPass, threads: u64) -> f64 {
+    const START_POINTS: u64 = 4;
+    let shape = &pass.tile.shape;
+    let points = shape.lines * shape.points();
+    let stages = shape
+        .digits
+        .iter()
+        .map(|digit| (points / digit.radix).next_multiple_of(threads) * digit.radix);
+    (stages.sum::<u64>() + START_POINTS * threads) as f64 * pass.tiles() as f64
 }

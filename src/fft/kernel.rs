@@ -1,10 +1,13 @@
 //! The constants that make the transform kernel do one launch. kernels/pass.hip declares them.
 
+use std::fmt::Display;
+
 use super::callbacks::with_callbacks;
-use super::launch::{Launch, TiledPass};
-use super::pass::{Home, SIDES, working_precision};
+use super::launch::Launch;
+use super::pass::{Home, working_precision};
 use super::tables::{large_levels, radix_entries};
-use super::tile::Route;
+use super::tile::{Route, Tile};
+use super::tiled_pass::TiledPass;
 use super::{Access, Precision, Recipe, Side};
 use crate::jit::{Program, Variant};
 use crate::program;
@@ -16,9 +19,11 @@ static TRANSFORM: Program = program!(
         "kernels/butterflies.hip",
         "kernels/pass.hip",
         "kernels/callbacks.hip",
+        "kernels/deal.hip",
         "kernels/memory.hip",
         "kernels/stages.hip",
-        "kernels/routes.hip",
+        "kernels/copy.hip",
+        "kernels/split.hip",
         "kernels/transform.hip",
     ]
 );
@@ -31,7 +36,7 @@ pub enum Alignment {
 }
 
 pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Variant {
-    let passes = (0..launch.passes.len()).map(|index| pass_text(recipe, launch, index, alignment));
+    let passes = (0..launch.passes.len()).map(|place| pass_text(recipe, launch, place, alignment));
     let precision = recipe.problem.precision;
     let variant = TRANSFORM
         .variant(launch.block.threads)
@@ -39,9 +44,8 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
         .resident_blocks(launch.block.resident)
         .alias("Real", type_name(working_precision(precision)))
         .alias("Storage", type_name(precision))
-        .int("POINTS_IN_FLIGHT", recipe.tuning.points_in_flight)
-        .int("X_FLAGS", recipe.tuning.x_flags)
-        .define("PASS_LIST", braced(passes));
+        .int("POINTS_IN_REGISTERS", launch.block.points_in_registers)
+        .define("PASS_LIST", list(passes));
     with_callbacks(variant, &recipe.problem, launch)
 }
 
@@ -53,33 +57,37 @@ pub fn type_name(precision: Precision) -> &'static str {
     }
 }
 
-fn braced(items: impl Iterator<Item = String>) -> String {
-    format!("{{{}}}", items.collect::<Vec<_>>().join(", "))
+/// A C++ initialiser of an array.
+fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    format!("{{{}}}", items.join(", "))
 }
 
-fn pass_text(recipe: &Recipe, launch: &Launch, index: usize, alignment: Alignment) -> String {
-    let tiled = &launch.passes[index];
-    let (shape, layout) = (&tiled.tile.shape, &tiled.tile.layout);
-    let [input, output] = SIDES.map(|side| {
-        let is_outermost = index == if side == Side::Input { 0 } else { launch.passes.len() - 1 };
-        let is_streamed = is_outermost && recipe.tuning.x_stream >> (side as u64) & 1 == 1;
-        side_text(tiled, side, reach(recipe, tiled, side, alignment), is_streamed)
-    });
-    format!(
-        "{{Method::{:?}, {}, {input}, {output}, {}, {}, {}, {}, {}, {}}}",
-        shape.method,
-        tiled.pass.whole.place_stride.is_some(),
-        shape.points(),
-        shape.lines,
-        layout.pitch,
-        layout.swizzle_shift,
-        shape.digits.len(),
-        digits_text(tiled),
-    )
+/// A C++ initialiser of a struct.
+fn fields(values: &[&dyn Display]) -> String {
+    list(values)
 }
 
-fn reach(recipe: &Recipe, tiled: &TiledPass, side: Side, alignment: Alignment) -> &'static str {
-    let access = match tiled.pass.end(side).home {
+fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignment) -> String {
+    let TiledPass { pass, tile, .. } = &launch.passes[place];
+    let side = |side| side_text(launch, place, side, reach(recipe, pass.end(side).home, alignment));
+    fields(&[
+        &format!("Method::{:?}", pass.core.method),
+        &pass.whole.place_stride.is_some(),
+        &side(Side::Input),
+        &side(Side::Output),
+        &pass.core.points(),
+        &pass.core.row_points(),
+        &tile.shape.lines,
+        &tile.layout.pitch,
+        &tile.layout.swizzle_shift,
+        &tile.shape.digits.len(),
+        &list((0..tile.shape.digits.len()).map(|stage| digit_text(tile, stage))),
+    ])
+}
+
+fn reach(recipe: &Recipe, home: Home, alignment: Alignment) -> &'static str {
+    let access = match home {
         Home::Scratch(_) => return "Wide",
         Home::Caller(Side::Input) => &recipe.problem.load,
         Home::Caller(Side::Output) => &recipe.problem.store,
@@ -92,47 +100,57 @@ fn reach(recipe: &Recipe, tiled: &TiledPass, side: Side, alignment: Alignment) -
     }
 }
 
-fn side_text(tiled: &TiledPass, side: Side, reach: &str, is_streamed: bool) -> String {
+fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
+    let tiled = &launch.passes[place];
     let (end, gate) = (tiled.pass.end(side), tiled.tile.shape.gate(side));
-    format!(
-        "{{Form::{:?}, Route::{:?}, Reach::{reach}, {}, {is_streamed}, {}, {}, {}, {}, {}}}",
-        end.form,
-        gate.route,
-        matches!(end.home, Home::Scratch(_)),
-        end.stride == 1,
-        gate.lines_first,
-        end.is_chirped,
-        end.twiddle_order.map_or(0, large_levels),
-        packed_line_stride(tiled, side).unwrap_or(0),
-    )
+    let [stride, line_stride] = constant_strides(launch, tiled, side);
+    // What enters or leaves a pipeline should not push its items out of the cache.
+    let outermost = if side == Side::Input { 0 } else { launch.passes.len() - 1 };
+    let is_streamed = launch.pipeline.is_some() && place == outermost;
+    fields(&[
+        &format!("Form::{:?}", end.form),
+        &format!("Route::{:?}", gate.route),
+        &format!("Reach::{reach}"),
+        &matches!(end.home, Home::Scratch(_)),
+        &is_streamed,
+        &stride,
+        &gate.lines_first,
+        &end.is_chirped,
+        &end.row_stride.is_some(),
+        &end.twiddle_order.map_or(0, large_levels),
+        &line_stride,
+    ])
 }
 
-/// Packed lines are common, and a thread that copies from many of them gains from knowing it.
-fn packed_line_stride(tiled: &TiledPass, side: Side) -> Option<u64> {
-    let shape = &tiled.tile.shape;
-    let elements = match shape.gate(side).route {
-        Route::Direct => return None,
+/// The strides of points and lines that are worth a kernel of their own, or else 0: those of packed
+/// data, and all those of a pipeline, which has much data and little time for arithmetic.
+fn constant_strides(launch: &Launch, tiled: &TiledPass, side: Side) -> [u64; 2] {
+    let (shape, stride) = (&tiled.tile.shape, tiled.pass.end(side).stride);
+    let line_stride = tiled.lines.step.offset(side);
+    if launch.pipeline.is_some() {
+        return [stride, line_stride]
+            .map(|each| if i32::try_from(each).is_ok() { each } else { 0 });
+    }
+    let packed_line = match shape.gate(side).route {
+        Route::Direct => 0,
         Route::Copied => tiled.pass.core.slots(),
-        Route::Split => shape.points() + 1,
+        Route::Split => shape.points() + shape.points() / tiled.pass.core.row_points(),
     };
-    let is_packed = tiled.lines.dimension.length == 1 || tiled.lines.step.offset(side) == elements;
-    (is_packed && shape.lines > 1).then_some(elements)
+    let is_packed =
+        shape.lines > 1 && (line_stride == packed_line || tiled.lines.dimension.length == 1);
+    [u64::from(stride == 1), if is_packed { packed_line } else { 0 }]
 }
 
-fn digits_text(tiled: &TiledPass) -> String {
-    let (digits, layout) = (&tiled.tile.shape.digits, &tiled.tile.layout);
-    braced(digits.iter().enumerate().map(|(index, digit)| {
-        let first_twiddle: u64 =
-            digits[..index].iter().map(|earlier| radix_entries(earlier.radix, earlier.span)).sum();
-        format!(
-            "{{{}, {{{}, {}, {}}}, {}, {first_twiddle}, Numbering::{:?}, {}}}",
-            digit.radix,
-            digit.input_weight,
-            digit.output_weight,
-            layout.strides[index],
-            digit.span,
-            layout.orders[index].along,
-            layout.orders[index].lines_first,
-        )
-    }))
+fn digit_text(Tile { shape, layout }: &Tile, stage: usize) -> String {
+    let (digit, order) = (shape.digits[stage], layout.orders[stage]);
+    let earlier_twiddles =
+        shape.digits[..stage].iter().map(|each| radix_entries(each.radix, each.span));
+    fields(&[
+        &digit.radix,
+        &list([digit.input_weight, digit.output_weight, layout.strides[stage]]),
+        &digit.span,
+        &earlier_twiddles.sum::<u64>(),
+        &format!("Numbering::{:?}", order.along),
+        &order.lines_first,
+    ])
 }

@@ -32,8 +32,8 @@ pub struct View {
     pub strides: Vec<u64>,
 }
 
-/// A transform along some neighbouring dimensions of an array. If they are several, each is packed
-/// within the one before, and so they form one line.
+/// A transform along some neighbouring dimensions of an array. If they are several, they form one
+/// line, whose rows lie along the last and are evenly spaced.
 #[derive(Clone, Debug)]
 pub struct Task {
     pub dimensions: Vec<Dimension>,
@@ -81,6 +81,8 @@ pub struct End {
     pub form: Form,
     /// From one point to the next.
     pub stride: u64,
+    /// From one row of a line to the next, unless they simply follow each other.
+    pub row_stride: Option<u64>,
     /// From one element of a long Hermitian line to the next.
     pub mirror_stride: u64,
     /// Whether points are padded with zeros and multiplied by Bluestein's chirp.
@@ -109,7 +111,7 @@ pub struct Loop {
     pub step: Position,
 }
 
-/// The transform that a pass is all or part of.
+/// The transform, along one axis, that a pass does all or part of.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Whole {
     pub length: u64,
@@ -162,6 +164,10 @@ impl Core {
         self.radices.iter().flatten().product()
     }
 
+    pub fn row_points(&self) -> u64 {
+        self.radices.last().into_iter().flatten().product()
+    }
+
     /// The points that a line keeps in shared memory.
     pub fn slots(&self) -> u64 {
         self.points() + u64::from(self.method == Method::Rader)
@@ -209,10 +215,14 @@ impl Pass {
                 (_, true, true) => Form::RealPairs,
             };
             let elements_per_point = if form == Form::RealPairs { 2 } else { 1 };
+            let stride = view.strides[task.axis()] * elements_per_point;
+            let row_stride = (task.axes.len() > 1).then(|| view.strides[task.axis() - 1]);
             End {
                 home: view.home,
                 form,
-                stride: view.strides[task.axis()] * elements_per_point,
+                stride,
+                row_stride: row_stride
+                    .filter(|&rows| form == Form::Hermitian || rows != stride * core.row_points()),
                 mirror_stride: 0,
                 is_chirped: false,
                 twiddle_order: None,
@@ -229,7 +239,7 @@ impl Pass {
             output: end(Side::Output, &task.target),
             loops: loops.collect(),
             whole: Whole {
-                length: task.lengths().iter().product(),
+                length: task.dimensions[task.axis()].length,
                 padded_length: core.points(),
                 ..Whole::default()
             },
@@ -276,6 +286,16 @@ impl Pass {
         let lines = &self.loops[self.line_loop()?];
         let across = SIDES.into_iter().filter(|&side| self.is_across(lines, side));
         across.map(|side| self.end(side).element_bytes(precision)).min()
+    }
+
+    /// About how much it writes.
+    pub fn bytes(&self, precision: Precision) -> u64 {
+        let point_bytes = self.output.home.precision(precision).complex_bytes();
+        self.line_count().saturating_mul(self.core.points() * point_bytes)
+    }
+
+    pub fn uses_region(&self, region: usize) -> bool {
+        [self.input.home, self.output.home].contains(&Home::Scratch(region))
     }
 
     pub fn line_count(&self) -> u64 {

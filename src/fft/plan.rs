@@ -5,8 +5,9 @@ use std::sync::Arc;
 use once_cell::sync::OnceCell;
 
 use super::arguments::{PassArguments, SideArguments};
+use super::group::MOST_PASSES;
 use super::kernel::{self, Alignment};
-use super::launch::{Launch, MOST_PASSES};
+use super::launch::Launch;
 use super::pass::{Home, working_precision};
 use super::recipe::SCRATCH_ALIGNMENT;
 use super::tables::Table;
@@ -43,6 +44,7 @@ struct Execution<'a> {
     input: Address,
     output: Address,
     scratch: Address,
+    direction: Direction,
     callbacks: &'a Callbacks,
 }
 
@@ -61,8 +63,8 @@ impl Plan {
         };
         let mut arguments = vec![[PassArguments::default(); MOST_PASSES]; recipe.launches.len()];
         for (launch, arguments) in recipe.launches.iter().zip(&mut arguments) {
-            for (pass, arguments) in launch.passes.iter().zip(arguments) {
-                *arguments = PassArguments::new(launch, pass, &mut address_of)?;
+            for (place, arguments) in arguments[..launch.passes.len()].iter_mut().enumerate() {
+                *arguments = PassArguments::new(launch, place, &mut address_of)?;
             }
         }
         Ok(Self {
@@ -93,38 +95,38 @@ impl Plan {
     ) -> Result<()> {
         let kernels = self.kernels_for(input, output)?;
         let scratch = scratch.aligned_up(SCRATCH_ALIGNMENT);
-        let execution = Execution { input, output, scratch, callbacks };
+        let execution = Execution { input, output, scratch, direction, callbacks };
         for (index, launch) in self.recipe.launches.iter().enumerate() {
             let mut arguments = self.arguments[index];
-            for (place, tiled) in launch.passes.iter().enumerate() {
-                let is_first = index == 0 && place == 0;
-                let is_last = index + 1 == kernels.len() && place + 1 == launch.passes.len();
-                let PassArguments { input, output, .. } = &mut arguments[place];
-                self.bind(input, tiled.pass.input.home, &execution);
-                self.bind(output, tiled.pass.output.home, &execution);
-                let [first_scales, last_scales] = self.scales(direction);
-                // The split leaves its factor of a half to the scale.
-                let own = if tiled.tile.shape.output.route == Route::Split { 0.5 } else { 1.0 };
-                let output_scales = if is_last { last_scales } else { [1.0; 2] };
-                let precision = self.recipe.problem.precision;
-                input.set_scales(if is_first { first_scales } else { [1.0; 2] }, precision);
-                output.set_scales(output_scales.map(|scale| scale * own), precision);
-            }
             let arguments = &mut arguments[..launch.passes.len()];
+            for (place, (tiled, arguments)) in launch.passes.iter().zip(&mut *arguments).enumerate()
+            {
+                let [input_scales, output_scales] = self.scales(index, place, execution.direction);
+                self.bind(&mut arguments.input, tiled.pass.input.home, input_scales, &execution);
+                self.bind(&mut arguments.output, tiled.pass.output.home, output_scales, &execution);
+            }
             self.launch(stream, launch, &kernels[index], arguments, &execution)?;
         }
         Ok(())
     }
 
-    /// What the first load and the last store multiply the real and imaginary parts by. Every pass
-    /// is a forward one: a backward transform conjugates on the way in and out.
-    fn scales(&self, direction: Direction) -> [[f64; 2]; 2] {
-        let scale = self.recipe.problem.scale;
-        match (self.recipe.problem.kind, direction) {
-            (Kind::Complex, Direction::Backward) => [[1.0, -1.0], [scale, -scale]],
-            (Kind::ComplexToReal, _) => [[1.0, -1.0], [scale, scale]],
-            _ => [[1.0, 1.0], [scale, scale]],
-        }
+    /// What a pass multiplies the real and imaginary parts by, on its way in and out. Every pass is
+    /// a forward one: a backward transform conjugates in its first load and its last store.
+    fn scales(&self, launch: usize, place: usize, direction: Direction) -> [[f64; 2]; 2] {
+        let Recipe { problem, launches, .. } = &self.recipe;
+        let passes = &launches[launch].passes;
+        let (input_sign, output_sign) = match (problem.kind, direction) {
+            (Kind::Complex, Direction::Backward) => (-1.0, -1.0),
+            (Kind::ComplexToReal, _) => (-1.0, 1.0),
+            _ => (1.0, 1.0),
+        };
+        let is_first = (launch, place) == (0, 0);
+        let is_last = (launch + 1, place + 1) == (launches.len(), passes.len());
+        let input = [1.0, if is_first { input_sign } else { 1.0 }];
+        let output = if is_last { [problem.scale, problem.scale * output_sign] } else { [1.0; 2] };
+        let left_by_split =
+            if passes[place].tile.shape.output.route == Route::Split { 0.5 } else { 1.0 };
+        [input, output.map(|scale| scale * left_by_split)]
     }
 
     fn kernels_for(&self, input: Address, output: Address) -> Result<&[Arc<Kernel>]> {
@@ -140,13 +142,14 @@ impl Plan {
         execution.scratch.offset(self.recipe.region_offsets[region] as i64)
     }
 
-    fn bind(&self, side: &mut SideArguments, home: Home, execution: &Execution) {
+    fn bind(&self, side: &mut SideArguments, home: Home, scales: [f64; 2], execution: &Execution) {
         let (data, callback) = match home {
             Home::Caller(Side::Input) => (execution.input, execution.callbacks.load),
             Home::Caller(Side::Output) => (execution.output, execution.callbacks.store),
             Home::Scratch(region) => (self.region(region, execution), Callback::default()),
         };
         (side.data, side.callback, side.callback_data) = (data, callback.function, callback.data);
+        side.set_scales(scales, self.recipe.problem.precision);
     }
 
     fn launch(
@@ -159,7 +162,7 @@ impl Plan {
     ) -> Result<()> {
         if let Some(pipeline) = &launch.pipeline {
             let counters = self.region(pipeline.counters, execution);
-            self.device.fill_zero(stream, counters, launch.counter_bytes() as usize)?;
+            self.device.fill_zero(stream, counters, pipeline.counter_bytes() as usize)?;
             arguments[0].schedule.counters = counters;
         }
         let (blocks, limit) = (launch.blocks() as u32, kernel.grid_limit());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pass::{Dimension, Home, Pass, SIDES, Task, View, working_precision};
-use super::strategies;
+use super::strategies::{self, partial};
 use super::{Access, Kind, Problem, Side, Tuning};
 
 /// The passes so far, and the scratch that they use.
@@ -16,17 +16,28 @@ pub struct Planner<'a> {
     names: usize,
 }
 
+/// The caller's data, and where it rests between one axis and the next.
+#[derive(Clone)]
+pub struct Array {
+    pub whole: Task,
+    pub resting: View,
+}
+
 impl<'a> Planner<'a> {
     pub fn plan(problem: &'a Problem, tuning: &'a Tuning) -> Self {
         let mut planner = Self { problem, tuning, passes: vec![], regions: vec![], names: 0 };
         let whole = planner.whole_task();
         let resting = planner.resting_place(&whole);
-        let mut groups = planner.axis_groups(&whole, &resting);
-        planner.plan_groups(&whole, &resting, &groups);
+        let array = Array { whole, resting };
+        let mut groups = planner.axis_groups(&array);
+        if !partial::plan(&mut planner, &array, groups.len()) {
+            planner.plan_groups(&array, &groups);
+        }
         if planner.passes.len() == 1 && is_tangled(problem) {
+            // A copy makes it two passes, with scratch between them.
             planner.passes.clear();
             groups.insert(usize::from(problem.kind != Kind::ComplexToReal), UNIT);
-            planner.plan_groups(&whole, &resting, &groups);
+            planner.plan_groups(&array, &groups);
         }
         planner
     }
@@ -70,7 +81,6 @@ impl<'a> Planner<'a> {
             && problem.kind != Kind::ComplexToReal
             && !(is_narrow && problem.scale != 1.0)
             && !is_tangled(problem)
-            && self.tuning.x_scratch == 0
     }
 
     /// The dimensions are the unit one, the loops, and the axes that have anything to do.
@@ -94,7 +104,6 @@ impl<'a> Planner<'a> {
         Task { axes: 1 + loops.len()..dimensions.len(), dimensions, kind: *kind, source, target }
     }
 
-    /// Where the data is between one axis and the next.
     fn resting_place(&mut self, whole: &Task) -> View {
         if self.may_borrow_output() {
             return whole.target.clone();
@@ -106,17 +115,9 @@ impl<'a> Planner<'a> {
     }
 
     /// The axes that go together, in the order that they are transformed in.
-    fn axis_groups(&self, whole: &Task, resting: &View) -> Vec<Range<usize>> {
-        let can_share_a_tile = |axes: Range<usize>| {
-            let (outer, inner) = (axes.start, axes.start + 1);
-            let is_packed = |view: &&View| {
-                view.strides[outer] == view.strides[inner] * whole.dimensions[inner].length
-            };
-            let task = task_along(whole, axes);
-            [&whole.source, resting, &whole.target].iter().all(is_packed)
-                && task.kind == Kind::Complex
-                && strategies::fits_one_block(self, &task)
-        };
+    fn axis_groups(&self, array: &Array) -> Vec<Range<usize>> {
+        let whole = &array.whole;
+        let can_share_a_tile = |axes| strategies::fits_one_block(self, &array.task(axes));
         let mut groups: Vec<Range<usize>> = Vec::new();
         for axis in whole.axes.clone().rev() {
             match groups.last_mut() {
@@ -133,17 +134,42 @@ impl<'a> Planner<'a> {
         groups
     }
 
-    fn plan_groups(&mut self, whole: &Task, resting: &View, groups: &[Range<usize>]) {
+    fn plan_groups(&mut self, array: &Array, groups: &[Range<usize>]) {
         for (index, axes) in groups.iter().enumerate() {
-            let mut task = task_along(whole, axes.clone());
-            if index > 0 {
-                task.source = resting.clone();
+            let mut task = array.resting_task(axes.clone());
+            if index == 0 {
+                task.source = array.whole.source.clone();
             }
-            if index + 1 < groups.len() {
-                task.target = resting.clone();
+            if index + 1 == groups.len() {
+                task.target = array.whole.target.clone();
             }
             strategies::plan(self, &task);
         }
+    }
+}
+
+impl Array {
+    /// The work along `axes`, when all axes go in their usual order.
+    pub fn task(&self, axes: Range<usize>) -> Task {
+        let Task { axes: all, kind, source, target, .. } = &self.whole;
+        let (is_fastest, is_slowest) = (axes.end == all.end, axes.start == all.start);
+        let (is_first, is_last) = match kind {
+            Kind::ComplexToReal => (is_slowest, is_fastest),
+            _ => (is_fastest, is_slowest),
+        };
+        let mut task = self.resting_task(axes);
+        if is_first {
+            task.source = source.clone();
+        }
+        if is_last {
+            task.target = target.clone();
+        }
+        task
+    }
+
+    fn resting_task(&self, axes: Range<usize>) -> Task {
+        let (source, target) = (self.resting.clone(), self.resting.clone());
+        Task { source, target, ..task_along(&self.whole, axes) }
     }
 }
 

@@ -15,7 +15,6 @@ pub const SCRATCH_ALIGNMENT: u64 = 256;
 #[derive(Clone, Debug)]
 pub struct Recipe {
     pub(super) problem: Problem,
-    pub(super) tuning: Tuning,
     pub(super) launches: Vec<Launch>,
     /// Where each region starts in the work area.
     pub(super) region_offsets: Vec<u64>,
@@ -24,16 +23,16 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn choose(problem: &Problem, device: &Description) -> Result<Self> {
-        Self::tuned(problem, device, Tuning::for_device(device, problem.precision))
+        Self::tuned(problem, device, &Tuning::for_device(device, problem.precision))
     }
 
-    pub fn tuned(problem: &Problem, device: &Description, tuning: Tuning) -> Result<Self> {
-        let mut planner = Planner::plan(problem, &tuning);
+    pub fn tuned(problem: &Problem, device: &Description, tuning: &Tuning) -> Result<Self> {
+        let mut planner = Planner::plan(problem, tuning);
         let launches = launches(&mut planner, device);
         let sizes = planner.regions.iter().map(|size| size.saturating_mul(planner.value_bytes()));
         let (region_offsets, scratch_bytes) =
             place_regions(sizes, &launches).ok_or(Error::OutOfMemory)?;
-        Ok(Self { problem: problem.clone(), tuning, launches, region_offsets, scratch_bytes })
+        Ok(Self { problem: problem.clone(), launches, region_offsets, scratch_bytes })
     }
 
     pub fn scratch_bytes(&self) -> u64 {

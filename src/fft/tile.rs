@@ -7,6 +7,9 @@ use super::pass::{Core, Form, Loop, Method, Pass, SIDES, working_precision};
 use super::{Precision, Side, Tuning};
 
 const FEW_TILES: u64 = 4;
+/// However narrow the points, a run of this many is not worth a copy.
+const LONG_RUN_POINTS: u64 = 16;
+const FEWEST_BUTTERFLIES: u64 = 56;
 
 /// How points get between device memory and the butterflies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +49,17 @@ pub struct Shape {
     pub value_bytes: u64,
 }
 
+/// How many bytes a tile should take.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    /// Lines are added until they fill this.
+    pub to_fill: u64,
+    /// Columns get runs of twice the usual length within this.
+    pub for_long_runs: u64,
+    /// Columns get runs of the usual length within this, and else of half that or less.
+    pub for_usual_runs: u64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tile {
     pub shape: Shape,
@@ -53,17 +67,22 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn new(pass: &Pass, lines: &Loop, precision: Precision, tuning: &Tuning) -> Self {
+    pub fn new(
+        pass: &Pass,
+        lines: &Loop,
+        room: Room,
+        precision: Precision,
+        tuning: &Tuning,
+    ) -> Self {
         let digits = digits(&pass.core);
         let [input, output] = SIDES.map(|side| {
             let lines_first = pass.is_across(lines, side);
-            let run_bytes =
-                direct_run(&pass.core, &digits, side) * point_bytes(pass, side, precision);
+            let run = direct_run(&pass.core, &digits, side);
+            let is_long_run = run >= LONG_RUN_POINTS
+                || run * point_bytes(pass, side, precision) >= tuning.run_bytes;
             let route = if pass.core.is_halved && pass.end(side).form == Form::Hermitian {
                 Route::Split
-            } else if pass.core.method != Method::Rader
-                && (lines_first || run_bytes >= tuning.direct_run_bytes)
-            {
+            } else if pass.core.method != Method::Rader && (lines_first || is_long_run) {
                 Route::Direct
             } else {
                 Route::Copied
@@ -73,7 +92,7 @@ impl Tile {
         let shape = Shape {
             method: pass.core.method,
             digits,
-            lines: line_count(pass, lines, precision, tuning),
+            lines: line_count(pass, lines, room, precision, tuning),
             input,
             output,
             value_bytes: working_precision(precision).complex_bytes(),
@@ -115,10 +134,10 @@ impl Shape {
 }
 
 /// The first and last stages reach device memory, in runs as long as their digit's weight. So the
-/// slowest axis goes first and last, and the others in between, the fastest first.
+/// fastest axis goes first and last if its runs are long, and else the slowest one.
 fn digits(core: &Core) -> Vec<Digit> {
     let lengths: Vec<u64> = core.radices.iter().map(|radices| radices.iter().product()).collect();
-    let mut axes = core.radices.iter().zip(falling_weights(&lengths)).map(|(radices, unit)| {
+    let axes = core.radices.iter().zip(falling_weights(&lengths)).map(|(radices, unit)| {
         let weights = falling_weights(radices).into_iter().zip(rising_weights(radices));
         let digits = radices.iter().zip(weights).map(|(&radix, (span, earlier))| Digit {
             radix,
@@ -128,8 +147,11 @@ fn digits(core: &Core) -> Vec<Digit> {
         });
         digits.collect::<Vec<_>>()
     });
-    let mut digits = axes.next().expect("a core has an axis");
-    digits.splice(1..1, axes.rev().flatten());
+    let mut axes: Vec<_> = axes.collect();
+    let fastest = axes.len() - 1;
+    let has_long_runs = axes[fastest][0].span >= LONG_RUN_POINTS;
+    let mut digits = axes.remove(if has_long_runs { fastest } else { 0 });
+    digits.splice(1..1, axes.into_iter().rev().flatten());
     digits
 }
 
@@ -144,22 +166,27 @@ fn point_bytes(pass: &Pass, side: Side, precision: Precision) -> u64 {
     end.element_bytes(precision) * if end.form == Form::RealPairs { 2 } else { 1 }
 }
 
-fn line_count(pass: &Pass, lines: &Loop, precision: Precision, tuning: &Tuning) -> u64 {
-    let line_bytes = pass.core.slots() * working_precision(precision).complex_bytes();
-    let to_fill_a_tile = (tuning.tile_bytes / line_bytes).max(1);
+fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tuning: &Tuning) -> u64 {
+    let (core, value_bytes) = (&pass.core, working_precision(precision).complex_bytes());
+    let line_bytes = core.points() * value_bytes;
+    let most = (tuning.largest_tile_bytes / (core.slots() * value_bytes)).max(1);
+    let largest_radix = core.radices.iter().flatten().copied().fold(1, u64::max);
+    let to_busy_a_block = (FEWEST_BUTTERFLIES * largest_radix).div_ceil(core.points());
+    let to_fill = (room.to_fill / line_bytes).max(to_busy_a_block).min(most);
+
     let present = lines.dimension.length;
     let is_open_ended = lines.dimension.is_batch && pass.line_count() == present;
-
     let Some(element_bytes) = pass.column_element_bytes(precision) else {
-        let evenly = present.div_ceil(present.div_ceil(to_fill_a_tile));
-        return if is_open_ended { to_fill_a_tile } else { evenly };
+        let evenly = present.div_ceil(present.div_ceil(to_fill));
+        return if is_open_ended { to_fill } else { evenly };
     };
-    let mut count = (tuning.run_bytes / element_bytes).max(1 << to_fill_a_tile.ilog2());
-    if count * line_bytes > tuning.column_tile_bytes.max(tuning.tile_bytes) {
-        count = count.div_ceil(2);
-    }
-    while count * line_bytes > tuning.largest_tile_bytes && count > 1 {
-        count /= 2;
-    }
+
+    let usual = tuning.run_bytes / element_bytes;
+    let for_runs = match usual * line_bytes {
+        bytes if 2 * bytes <= room.for_long_runs => 2 * usual,
+        bytes if bytes <= room.for_usual_runs => usual,
+        _ => usual / 2,
+    };
+    let count = 1 << for_runs.max(to_fill).min(most).ilog2();
     if is_open_ended { count } else { count.min(present) }
 }

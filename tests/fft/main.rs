@@ -10,4 +10,6 @@ mod layouts;
 mod multi_gpu;
 mod planning;
 mod statuses;
+mod strategies;
+mod tables;
 mod work_areas;

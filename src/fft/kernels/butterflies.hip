@@ -66,8 +66,8 @@ template <int ROWS, int COLUMNS> DEVICE void composite_butterfly(Value (&x)[ROWS
     Value rows[ROWS][COLUMNS];
     UNROLL for (int c = 0; c < COLUMNS; c++) {
         Value column[ROWS];
-        UNROLL for (int r = 0; r < ROWS; r++)
-            column[r] = x[(COLUMNS * r + (COPRIME ? ROWS : 1) * c) % N];
+        UNROLL for (int r = 0; r < ROWS; r++) column[r] =
+            x[(COLUMNS * r + (COPRIME ? ROWS : 1) * c) % N];
         butterfly(column);
         UNROLL for (int r = 0; r < ROWS; r++) {
             if (COPRIME || r * c == 0) rows[r][c] = column[r];
@@ -99,7 +99,7 @@ DEVICE void geometric_series(Value (&terms)[N], StepToThe step_to_the) {
         const int known = 1 << bit;
         const Value factor = step_to_the(bit);
         terms[known] = FIRST_IS_ONE ? factor : terms[0] * factor;
-        UNROLL for (int r = 1; r < N / 2; r++)
-            if (r < known && known + r < N) terms[known + r] = terms[r] * factor;
+        UNROLL for (int r = 1; r < N / 2; r++) if (r < known && known + r < N) terms[known + r] =
+            terms[r] * factor;
     }
 }

@@ -1,50 +1,20 @@
 // The two ends of a pass: how a line's points come from device memory, and go back to it. A thread
 // moves a run of points, `first + r * STEP`, and all that is done point by point is fused in here.
 
-template <bool STREAMED, int N, class T> DEVICE Pack<T, N> load_hinted(const T* address) {
-#if TARGET_NVIDIA
-    if constexpr (STREAMED && sizeof(T) * N == 4) {
-        u32 w;
-        asm volatile("ld.global.cs.u32 %0, [%1];" : "=r"(w) : "l"(address));
-        return bit_cast<Pack<T, N>>(w);
-    } else if constexpr (STREAMED && sizeof(T) * N == 8) {
-        Pack<u32, 2> w;
-        asm volatile("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(address));
-        return bit_cast<Pack<T, N>>(w);
-    } else if constexpr (STREAMED && sizeof(T) * N == 16) {
-        Pack<u64, 2> w;
-        asm volatile("ld.global.cs.v2.u64 {%0, %1}, [%2];" : "=l"(w[0]), "=l"(w[1]) : "l"(address));
-        return bit_cast<Pack<T, N>>(w);
-    } else
-#endif
-    return load_pack<N>(address);
-}
-template <bool STREAMED, int N, class T> DEVICE void store_hinted(T* address, Pack<T, N> pack) {
-#if TARGET_NVIDIA
-    if constexpr (STREAMED && sizeof(T) * N == 4) {
-        asm volatile("st.global.cs.u32 [%1], %0;" :: "r"(bit_cast<u32>(pack)), "l"(address));
-    } else if constexpr (STREAMED && sizeof(T) * N == 8) {
-        auto w = bit_cast<Pack<u32, 2>>(pack);
-        asm volatile("st.global.cs.v2.u32 [%2], {%0, %1};" :: "r"(w[0]), "r"(w[1]), "l"(address));
-    } else if constexpr (STREAMED && sizeof(T) * N == 16) {
-        auto w = bit_cast<Pack<u64, 2>>(pack);
-        asm volatile("st.global.cs.v2.u64 [%2], {%0, %1};" :: "l"(w[0]), "l"(w[1]), "l"(address));
-    } else
-#endif
-    store_pack(address, pack);
-}
-
 // One end of pass P.
 template <int P, bool IS_INPUT> struct End {
     static constexpr Side SIDE = IS_INPUT ? PASSES[P].input : PASSES[P].output;
     static constexpr Form FORM = SIDE.form;
     static constexpr Reach REACH = SIDE.reach;
-    static constexpr bool IS_STREAMED = SIDE.is_streamed;
-    static constexpr bool HAS_UNIT_STRIDE = SIDE.has_unit_stride;
+    static constexpr bool IS_STREAMED = SIDE.is_streamed && REACH == Reach::Wide;
+    static constexpr int STRIDE = SIDE.stride;
     static constexpr bool IS_CHIRPED = SIDE.is_chirped;
     static constexpr int TWIDDLE_LEVELS = SIDE.twiddle_levels;
     static constexpr bool IS_PART = PASSES[P].is_part;
-    static constexpr u32 POINTS = PASSES[P].points;
+    static constexpr int POINTS = PASSES[P].points;
+    static constexpr int ROW_POINTS = PASSES[P].row_points;
+    static constexpr bool HAS_ROW_STRIDE = SIDE.has_row_stride;
+    static constexpr int LENGTH = POINTS + (PASSES[P].method == Method::Rader);
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
     static constexpr bool FOLDS = FORM == Form::Hermitian && SIDE.route != Route::Split;
 
@@ -57,46 +27,63 @@ template <int P, bool IS_INPUT> struct End {
 
     DEVICE const SideArguments& side() const { return IS_INPUT ? pass.input : pass.output; }
 
-    DEVICE i64 offset(u32 point) const {
-        const i64 start = IS_INPUT ? line.input : line.output;
-        return start + (HAS_UNIT_STRIDE ? 1 : side().stride) * point;
+    DEVICE i64 stride() const { return STRIDE != 0 ? STRIDE : side().stride; }
+
+    DEVICE i64 offset(int row, int column) const {
+        return (IS_INPUT ? line.input : line.output) + side().row_stride * row + stride() * column;
+    }
+    DEVICE i64 offset(int point) const {
+        if (!HAS_ROW_STRIDE) return offset(0, point);
+        return offset(quotient<ROW_POINTS>(point), remainder<ROW_POINTS>(point));
     }
 
     // Only an end that is part of a longer transform has points that are not its own indices.
-    DEVICE Index whole_index(u32 point) const {
+    DEVICE Index whole_index(int point) const {
         return IS_PART ? line.place + pass.place_stride * point : point;
     }
+    DEVICE Index whole_length() const { return IS_PART || IS_CHIRPED ? pass.whole_length : LENGTH; }
 
-    DEVICE Index whole_length() const {
-        constexpr u32 LENGTH = POINTS + (PASSES[P].method == Method::Rader);
-        return IS_PART || IS_CHIRPED ? pass.whole_length : LENGTH;
-    }
-
-    // Bluestein's padding fills at least the second half, which then costs no code at all.
-    DEVICE bool is_padding(u32 first, u32 past_first) const {
-        if (!IS_CHIRPED) return false;
-        return 2 * past_first > POINTS || whole_index(first + past_first) >= whole_length();
+    // Which side of the middle of the whole transform a point is on: negative before it, zero on
+    // it. The first point of a run is below STEP, so for most of the run the compiler can tell.
+    template <int STEP> DEVICE int past_middle(int first, int r) const {
+        if (IS_CHIRPED) {
+            const Index distance = 2 * whole_index(first + r * STEP) - whole_length();
+            return distance < 0 ? -1 : distance > 0;
+        }
+        if (2 * r * STEP > LENGTH) return 1;
+        if (2 * (r + 1) * STEP <= LENGTH) return -1;
+        // In quarters of a point. The line's place is a fraction of one.
+        const i64 past_half = 2 * line.place - pass.place_stride;
+        const int fraction =
+            !IS_PART || line.place == 0 ? 0 : 2 + (past_half > 0) - (past_half < 0);
+        return 4 * (first + r * STEP) + fraction - 2 * LENGTH;
     }
 
     // A Hermitian array holds the upper half of a spectrum as the conjugates of the lower.
-    DEVICE bool is_mirrored(u32 point) const {
-        return FOLDS && 2 * whole_index(point) > whole_length();
+    template <int STEP> DEVICE bool is_mirrored(int first, int r) const {
+        return FOLDS && past_middle<STEP>(first, r) > 0;
     }
 
     // Whether the mirror images of this line's points are in the line too.
     DEVICE bool mirrors_itself() const {
-        return !IS_PART || line.fold == 0 || 2 * line.fold == pass.fold_period;
+        return !IS_PART || IS_CHIRPED || line.fold == 0 || 2 * line.fold == pass.fold_period;
+    }
+
+    // Bluestein's padding fills at least the second half, which then costs no code at all.
+    template <int STEP> DEVICE static bool is_surely_padding(int r) {
+        return IS_CHIRPED && 2 * r * STEP > POINTS;
     }
 
     // Calls visit(r, offset) for each point of a run that has an element of its own in memory.
-    template <int COUNT, int STEP, class Visit> DEVICE void for_each_held(u32 first, Visit visit) const {
-        const i64 step = (HAS_UNIT_STRIDE ? 1 : side().stride) * STEP;
-        i64 at = offset(first);
-        UNROLL for (int r = 0; r < COUNT; r++, at += step) {
-            const u32 point = first + r * STEP;
-            if (is_padding(first, r * STEP) || (is_mirrored(point) && mirrors_itself())) continue;
-            const i64 to_mirror = (whole_length() - 2 * whole_index(point)) * side().mirror_stride;
-            visit(r, IS_PART && is_mirrored(point) ? at + to_mirror : at);
+    template <int COUNT, int STEP, class Visit>
+    DEVICE void for_each_held(int first, Visit visit) const {
+        const i64 own = offset(first), step = offset(STEP) - offset(0);
+        const i64 mirror = own + (whole_length() - 2 * whole_index(first)) * side().mirror_stride;
+        UNROLL for (int r = 0; r < COUNT; r++) {
+            if (is_surely_padding<STEP>(r)) continue;
+            if (IS_CHIRPED && whole_index(first + r * STEP) >= whole_length()) continue;
+            if (!is_mirrored<STEP>(first, r)) visit(r, own + r * step);
+            else if (!mirrors_itself()) visit(r, mirror - r * step);
         }
     }
 
@@ -113,18 +100,21 @@ template <int P, bool IS_INPUT> struct End {
         return root;
     }
 
-    template <int STEP, int COUNT> DEVICE void twiddle(u32 first, Value (&run)[COUNT]) const {
+    // In a line of several rows, as a partial pass has, the twiddles go by rows.
+    template <int STEP, int COUNT> DEVICE void twiddle(int first, Value (&run)[COUNT]) const {
         if constexpr (TWIDDLE_LEVELS > 0) {
+            constexpr int UNIT = ROW_POINTS < POINTS ? ROW_POINTS : 1;
             Value roots[COUNT];
-            roots[0] = large_twiddle(first);
-            geometric_series<false>(roots, [&](int bit) { return large_twiddle(STEP << bit); });
-            UNROLL for (int r = 0; r < COUNT; r++) run[r] = run[r] * roots[r];
+            roots[0] = large_twiddle(quotient<UNIT>(first));
+            geometric_series<false>(roots,
+                                    [&](int bit) { return large_twiddle(STEP / UNIT << bit); });
+            UNROLL for (int r = 0; r < COUNT; r++) run[r] = run[r] * roots[STEP < UNIT ? 0 : r];
         }
     }
 
-    DEVICE Value chirped(u32 first, u32 past_first, Value value) const {
-        if (2 * past_first > POINTS) return {};
-        return value * look_up(pass.chirp, whole_index(first + past_first));
+    template <int STEP> DEVICE Value chirped(int first, int r, Value value) const {
+        if (is_surely_padding<STEP>(r)) return {};
+        return value * look_up(pass.chirp, whole_index(first + r * STEP));
     }
 };
 
@@ -133,18 +123,22 @@ template <class End, int PARTS> DEVICE auto read_element(const SideArguments& si
     using Part = typename End::Part;
     const Part* address = static_cast<const Part*>(side.data) + PARTS * offset;
     Pack<Part, PARTS> element;
-    if constexpr (End::REACH == Reach::Wide) element = load_hinted<End::IS_STREAMED, PARTS>(address);
-    else if constexpr (End::REACH != Reach::Narrow) element = call_load<End::REACH, PARTS>(side, offset);
+    if constexpr (End::IS_STREAMED) element = load_pack_once<PARTS>(address);
+    else if constexpr (End::REACH == Reach::Wide) element = load_pack<PARTS>(address);
+    else if constexpr (End::REACH != Reach::Narrow)
+        element = call_load<End::REACH, PARTS>(side, offset);
     else UNROLL for (int part = 0; part < PARTS; part++) element[part] = address[part];
     return element;
 }
 
 // Every write of the caller's output is here.
 template <class End, int PARTS>
-DEVICE void write_element(const SideArguments& side, i64 offset, Pack<typename End::Part, PARTS> element) {
+DEVICE void write_element(const SideArguments& side, i64 offset,
+                          Pack<typename End::Part, PARTS> element) {
     using Part = typename End::Part;
     Part* address = static_cast<Part*>(side.data) + PARTS * offset;
-    if constexpr (End::REACH == Reach::Wide) store_hinted<End::IS_STREAMED>(address, element);
+    if constexpr (End::IS_STREAMED) store_pack_once(address, element);
+    else if constexpr (End::REACH == Reach::Wide) store_pack(address, element);
     else if constexpr (End::REACH != Reach::Narrow) call_store<End::REACH>(side, offset, element);
     else UNROLL for (int part = 0; part < PARTS; part++) address[part] = element[part];
 }
@@ -166,28 +160,29 @@ template <int P> struct Source : End<P, true> {
     }
 
     // Only starts the loads, so that a thread can have many under way before it needs the first.
-    template <int STEP, int COUNT> DEVICE void fetch(u32 first, Stored (&run)[COUNT]) const {
+    template <int STEP, int COUNT> DEVICE void fetch(int first, Stored (&run)[COUNT]) const {
         UNROLL for (int r = 0; r < COUNT; r++) run[r] = {};
         this->template for_each_held<COUNT, STEP>(
             first, [&](int r, i64 offset) { run[r] = read_point(offset); });
     }
 
     // Where a line mirrors itself its upper half stays zero, so that each element is read once.
-    // Doubling the lower half makes up for that in the real part of the result, which is all we keep.
-    DEVICE Value unfolded(u32 point, Value value) const {
-        if (!this->mirrors_itself()) return this->is_mirrored(point) ? conjugate(value) : value;
-        const auto index = this->whole_index(point);
-        if (index == 0 || 2 * index == this->whole_length()) return {value.re, 0};
-        return value + value;
+    // Doubling the lower half makes up for that in the real part of the result, which is all we
+    // keep.
+    template <int STEP> DEVICE Value unfolded(int first, int r, Value value) const {
+        const int past_middle = this->template past_middle<STEP>(first, r);
+        if (past_middle > 0) return conjugate(value);
+        if (past_middle == 0 || (r == 0 && this->whole_index(first) == 0)) return {value.re, 0};
+        return Real(this->mirrors_itself() ? 2 : 1) * value;
     }
 
     template <int STEP, int COUNT>
-    DEVICE void prepare(u32 first, const Stored (&fetched)[COUNT], Value (&run)[COUNT]) const {
+    DEVICE void prepare(int first, const Stored (&fetched)[COUNT], Value (&run)[COUNT]) const {
         UNROLL for (int r = 0; r < COUNT; r++) {
             run[r] = convert<Value>(fetched[r]);
             if (Base::FORM != Form::Real) run[r].im *= this->side().scales.im;
-            if (Base::FOLDS) run[r] = unfolded(first + r * STEP, run[r]);
-            if (Base::IS_CHIRPED) run[r] = this->chirped(first, r * STEP, run[r]);
+            if (Base::FOLDS) run[r] = unfolded<STEP>(first, r, run[r]);
+            if (Base::IS_CHIRPED) run[r] = this->template chirped<STEP>(first, r, run[r]);
         }
         this->template twiddle<STEP>(first, run);
     }
@@ -211,11 +206,13 @@ template <int P> struct Target : End<P, false> {
         }
     }
 
-    template <int STEP, int COUNT> DEVICE void store(u32 first, Value (&run)[COUNT]) const {
+    template <int STEP, int COUNT> DEVICE void store(int first, Value (&run)[COUNT]) const {
         this->template twiddle<STEP>(first, run);
         UNROLL for (int r = 0; r < COUNT; r++) {
-            if (Base::IS_CHIRPED) run[r] = this->chirped(first, r * STEP, conjugate(run[r]));
-            if (Base::IS_PART && this->is_mirrored(first + r * STEP)) run[r] = conjugate(run[r]);
+            if (Base::IS_CHIRPED)
+                run[r] = this->template chirped<STEP>(first, r, conjugate(run[r]));
+            if (Base::IS_PART && this->template is_mirrored<STEP>(first, r))
+                run[r] = conjugate(run[r]);
         }
         this->template for_each_held<COUNT, STEP>(
             first, [&](int r, i64 offset) { write_point(offset, run[r]); });

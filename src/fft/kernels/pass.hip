@@ -1,5 +1,6 @@
 // What the host tells the transform kernel: the shape of each pass at compile time, and sizes and
-// addresses at run time. ../pass.rs and ../tile.rs explain the fields; ../arguments.rs mirrors them.
+// addresses at run time. ../pass.rs and ../tile.rs explain the fields; ../arguments.rs mirrors
+// them.
 
 enum class Form { Complex, Real, RealPairs, Hermitian };
 enum class Route { Direct, Copied, Split };
@@ -13,11 +14,12 @@ struct Side {
     Reach reach;
     bool is_scratch;
     bool is_streamed;
-    bool has_unit_stride;
+    int stride;  // or 0, if only the arguments tell
     bool lines_first;
     bool is_chirped;
+    bool has_row_stride;
     int twiddle_levels;
-    int line_stride;  // or 0, if only the arguments tell
+    int line_stride;  // likewise
 };
 
 struct Digit {
@@ -37,6 +39,7 @@ struct Pass {
     Side input;
     Side output;
     int points;
+    int row_points;
     int lines;
     int pitch;
     int swizzle_shift;
@@ -66,6 +69,7 @@ constexpr int MAX_LOOPS = 8;
 struct SideArguments {
     void* data;
     i64 stride;
+    i64 row_stride;
     i64 ring_stride;
     i64 mirror_stride;
     const void* twiddles;

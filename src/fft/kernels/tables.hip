@@ -1,7 +1,15 @@
 // Makes every table, in double precision, an entry a thread. ../tables.rs says what each holds.
 // It is one kernel with no constants, so that a process compiles it once.
 
-enum class Task : u32 { Roots, Chirp, Logarithms, ChirpFilter, RaderFilter, SpectrumStep, Transpose };
+enum class Task : u32 {
+    Roots,
+    Chirp,
+    Logarithms,
+    ChirpFilter,
+    RaderFilter,
+    SpectrumStep,
+    Transpose
+};
 
 struct Arguments {
     Task task;
@@ -41,7 +49,8 @@ DEVICE c64 spectrum_step(const Arguments& job, u64 index) {
 // The power of the root of order `order` that an entry holds.
 DEVICE u64 entry_power(const Arguments& job, u64 index) {
     if (job.task == Task::Roots) return multiply_modulo(index, job.factor, job.order);
-    if (job.task == Task::RaderFilter) return power_modulo(job.factor, job.count - index, job.order);
+    if (job.task == Task::RaderFilter)
+        return power_modulo(job.factor, job.count - index, job.order);
     const u64 distance = job.task == Task::Chirp ? index : smaller(index, job.count - index);
     return multiply_modulo(distance, distance, job.order);
 }

@@ -4,29 +4,32 @@
 // follows a few megabytes behind the one before, so what they hand over stays in the last-level
 // cache. Blocks draw tickets, and wait only for the work of earlier tickets.
 
-template <int P> DEVICE Tile<P> locate_tile(const PassArguments& pass, u32 number, u32 item) {
+// Where a tile's first line is, and how many lines are left from there on.
+struct Location {
+    Position origin;
+    int lines_present;
+};
+
+template <int P> DEVICE Location locate(const PassArguments& pass, u32 tile) {
     constexpr u32 LINES = Tile<P>::LINES;
-    u32 rest = number / u32(pass.line_tiles);
-    const u64 first_line = u64(number - rest * u32(pass.line_tiles)) * LINES;
+    u32 rest = tile < pass.line_tiles ? 0 : tile / u32(pass.line_tiles);
+    const u64 first_line = u64(tile - rest * u32(pass.line_tiles)) * LINES;
     Position origin = advance({}, pass.lines.step, first_line);
     _Pragma("unroll 1") for (int i = 0; rest != 0; i++) {
         origin = advance(origin, pass.loops[i].step, rest % u32(pass.loops[i].length));
         rest /= u32(pass.loops[i].length);
     }
-    if constexpr (PASS_COUNT > 1) {
-        const u32 place_in_ring = item % pass.schedule.ring_items;
-        origin.input += pass.input.ring_stride * place_in_ring;
-        origin.output += pass.output.ring_stride * place_in_ring;
-    }
-    return {pass, origin, u32(smaller<u64>(LINES, pass.lines.length - first_line))};
+    return {origin, int(smaller<u64>(LINES, pass.lines.length - first_line))};
 }
 
-template <int P> DEVICE void transform_tile(const Tile<P>& tile) {
+template <int P> DEVICE void transform_tile(const PassArguments& pass, const Location& location) {
     using T = Tile<P>;
-    if constexpr (T::INPUT_ROUTE == Route::Copied) copy_in(tile);
-    if constexpr (T::INPUT_ROUTE == Route::Split) merge_in(tile);
+    const T tile{pass, location.origin, location.lines_present};
+    if constexpr (T::INPUT_ROUTE == Route::Copied) Copy<P>::in(tile);
+    if constexpr (T::INPUT_ROUTE == Route::Split) Split<P>::in(tile);
 
-    for_each_constant<T::LAST>([&](auto d) { run_stage<P, decltype(d)::value, Way::Forward>(tile); });
+    for_each_constant<T::LAST>(
+        [&](auto d) { run_stage<P, decltype(d)::value, Way::Forward>(tile); });
     if constexpr (T::METHOD == Method::Plain) {
         run_stage<P, T::LAST, Way::Forward>(tile);
     } else {
@@ -35,8 +38,8 @@ template <int P> DEVICE void transform_tile(const Tile<P>& tile) {
             [&](auto d) { run_stage<P, T::LAST - 1 - decltype(d)::value, Way::Backward>(tile); });
     }
 
-    if constexpr (T::OUTPUT_ROUTE == Route::Copied) copy_out(tile);
-    if constexpr (T::OUTPUT_ROUTE == Route::Split) split_out(tile);
+    if constexpr (T::OUTPUT_ROUTE == Route::Copied) Copy<P>::out(tile);
+    if constexpr (T::OUTPUT_ROUTE == Route::Split) Split<P>::out(tile);
 }
 
 // What a ticket stands for. Those at the ends of the pipeline, or of an item, stand for nothing.
@@ -79,28 +82,49 @@ DEVICE void wait_until_ready(const Arguments& arguments, Job job) {
     acquire_at_least(finished_tiles(schedule, pass, item), arguments.passes[pass].tiles_per_item);
 }
 
+// One thread finds the job and its place for the whole block.
+DEVICE void announce_job(const Arguments& arguments, Job& job, Location& location) {
+    const Schedule& schedule = arguments.passes[0].schedule;
+    const Job own = job_of(arguments, draw_ticket(schedule.counters));
+    for_each_constant<PASS_COUNT>([&](auto index) {
+        if (own.pass != index.value) return;
+        const PassArguments& pass = arguments.passes[index.value];
+        Location found = locate<index.value>(pass, own.tile);
+        const u32 place_in_ring = own.item % schedule.ring_items;
+        found.origin.input += pass.input.ring_stride * place_in_ring;
+        found.origin.output += pass.output.ring_stride * place_in_ring;
+        location = found;
+    });
+    job = own;
+    wait_until_ready(arguments, own);
+}
+
 DEVICE void run_next_job(const Arguments& arguments) {
     const Schedule& schedule = arguments.passes[0].schedule;
-    Job& announced = *shared_memory<Job>();
-    if (thread_index() == 0) {
-        announced = job_of(arguments, draw_ticket(schedule.counters));
-        wait_until_ready(arguments, announced);
-    }
+    Job& announced_job = *shared_memory<Job>(sizeof(Location));
+    Location& announced_location = *shared_memory<Location>();
+    if (thread_index() == 0) announce_job(arguments, announced_job, announced_location);
     block_barrier();
-    const Job job = announced;
+    const Job job = announced_job;
     if (job.pass == Job::NONE) return;
-    block_barrier();
 
-    for_each_constant<PASS_COUNT>([&](auto pass) {
-        constexpr int P = decltype(pass)::value;
-        if (job.pass == P) transform_tile(locate_tile<P>(arguments.passes[P], job.tile, job.item));
+    for_each_constant<PASS_COUNT>([&](auto index) {
+        if (job.pass != index.value) return;
+        const Location location = announced_location;
+        block_barrier();
+        transform_tile<index.value>(arguments.passes[index.value], location);
     });
+
+    const bool is_awaited =
+        job.pass + 1 < PASS_COUNT || job.item + schedule.ring_items < schedule.items;
+    if (!is_awaited) return;
     block_barrier();
     if (thread_index() == 0) release_add(finished_tiles(schedule, job.pass, job.item), 1);
 }
 
 KERNEL(transform, Arguments, arguments) {
     const PassArguments& pass = arguments.passes[0];
+    const u32 tile = pass.schedule.first_block + block_index();
     if constexpr (PASS_COUNT > 1) run_next_job(arguments);
-    else transform_tile(locate_tile<0>(pass, pass.schedule.first_block + block_index(), 0));
+    else transform_tile<0>(pass, locate<0>(pass, tile));
 }

@@ -58,12 +58,24 @@ fn may_rest_in_target(planner: &Planner, task: &Task) -> bool {
     !is_in_place && planner.may_borrow_output()
 }
 
-/// As few factors as fit a tile of columns. Even ones, with few stages, and multiples of a memory
-/// sector are the best.
+/// As few factors as fit a tile of columns, and at least `fewest`.
 pub fn factors(tuning: &Tuning, length: u64, fewest: usize) -> Vec<u64> {
+    let factors = even_factors(tuning, length, fewest);
+    if factors.len() != 3 {
+        return factors;
+    }
+    // The last two passes can share a launch, which does best on small items.
+    let longest = tuning.large_tile_bytes / tuning.run_bytes;
+    let first = (factors[0]..=longest).rfind(|first| length.is_multiple_of(*first));
+    let uneven = first.map(|first| [vec![first], even_factors(tuning, length / first, 2)].concat());
+    uneven.filter(|uneven| uneven.len() == 3).unwrap_or(factors)
+}
+
+/// Factors of one size are the best, and then those with few stages, and whole memory sectors.
+fn even_factors(tuning: &Tuning, length: u64, fewest: usize) -> Vec<u64> {
     const POINTS_PER_SECTOR: u64 = 4;
     const MISALIGNMENT_COST: f64 = 5.0;
-    const COST_PER_LENGTH: f64 = 1.0 / 32.0;
+    const COST_PER_LENGTH: f64 = 0.25;
     split(length, fewest, tuning.longest_factor, |factor| {
         let is_aligned = factor.is_multiple_of(POINTS_PER_SECTOR);
         one_block::cost_per_point(&one_block::radices(tuning, factor))

@@ -62,7 +62,7 @@ fn padded_factors(planner: &Planner, length: u64) -> Vec<u64> {
     const MEMORY_COST: f64 = 100.0;
     const FEWEST_ROWS: u64 = 16;
     let (tuning, least) = (planner.tuning, one_block::least_padding(length));
-    let longest_row = 2 * tuning.tile_bytes / planner.value_bytes();
+    let longest_row = 2 * tuning.small_tile_bytes / planner.value_bytes();
     let row = 1 << longest_row.min(least / FEWEST_ROWS).max(2).ilog2();
 
     let cost = |rows: u64| rows as f64 * (MEMORY_COST + one_block::arithmetic_cost(rows));

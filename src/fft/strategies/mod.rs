@@ -3,6 +3,7 @@
 mod four_step;
 mod long_bluestein;
 mod one_block;
+pub mod partial;
 
 use super::factors::is_smooth;
 use super::pass::Task;

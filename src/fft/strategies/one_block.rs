@@ -1,9 +1,9 @@
 //! Transforms that a block does whole: directly, or as Rader's or Bluestein's convolution.
 
 use crate::fft::factors::{is_smooth, prime_factors, products_between, split};
-use crate::fft::pass::{Core, Method, Pass, Task};
+use crate::fft::pass::{Core, Method, Pass, Task, View};
 use crate::fft::planner::Planner;
-use crate::fft::{Kind, Tuning};
+use crate::fft::{Access, Kind, Tuning};
 
 /// The primes of the lengths that a convolution is padded to.
 pub const PADDING_PRIMES: [u64; 4] = [2, 3, 5, 7];
@@ -20,6 +20,9 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     let (tuning, lengths) = (planner.tuning, task.lengths());
     let most_slots = tuning.largest_tile_bytes / planner.value_bytes();
     if lengths.iter().product::<u64>() > 2 * most_slots {
+        return None;
+    }
+    if lengths.len() > 1 && !can_form_one_line(planner, task) {
         return None;
     }
     let mut passes = Vec::new();
@@ -40,10 +43,35 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
 
 /// Needs a smooth length. A real line of even length takes half as many complex points.
 pub fn plain(tuning: &Tuning, task: &Task) -> Pass {
-    let is_halved = task.kind != Kind::Complex && task.lengths()[0].is_multiple_of(2);
-    let points = task.lengths().into_iter().map(|length| length >> u32::from(is_halved));
-    let core = Core::plain(points.map(|points| radices(tuning, points)).collect());
+    let mut lengths = task.lengths();
+    let row = lengths.last_mut().expect("a task has an axis");
+    let is_halved = task.kind != Kind::Complex && row.is_multiple_of(2);
+    if is_halved {
+        *row /= 2;
+    }
+    let core = Core::plain(lengths.into_iter().map(|points| radices(tuning, points)).collect());
     Pass::new(task, Core { is_halved, ..core })
+}
+
+/// Whether several axes lie so that they can be one line. Real rows must be of even length, and
+/// their split reads some elements twice, which no callback may see.
+fn can_form_one_line(planner: &Planner, task: &Task) -> bool {
+    let (first, last) = (task.axes.start, task.axis());
+    let is_in_order = |view: &View| {
+        let is_packed = |outer: usize| {
+            view.strides[outer] == view.strides[outer + 1] * task.dimensions[outer + 1].length
+        };
+        view.strides[last - 1] > view.strides[last] && (first..last - 1).all(is_packed)
+    };
+    let can_split = task.axes.len() == 2
+        && task.dimensions[last].length.is_multiple_of(2)
+        && task.dimensions[last].length > 2
+        && task.source.strides[last] == 1
+        && task.target.strides[last] == 1
+        && planner.problem.load == Access::Direct;
+    is_in_order(&task.source)
+        && is_in_order(&task.target)
+        && (task.kind == Kind::Complex || can_split)
 }
 
 fn rader(tuning: &Tuning, task: &Task, length: u64) -> Option<Pass> {
@@ -71,14 +99,16 @@ pub fn convolution(tuning: &Tuning, method: Method, points: u64) -> Core {
 
 /// As few stages as can be, and those as even as can be.
 pub fn radices(tuning: &Tuning, points: u64) -> Vec<u64> {
-    if points == 1 { vec![1] } else { split(points, 1, tuning.largest_radix, |radix| radix as f64) }
+    // A large prime needs many registers anyway.
+    let Some(&largest_prime) = prime_factors(points).last() else { return vec![1] };
+    split(points, 1, tuning.largest_radix.max(largest_prime), |radix| radix as f64)
 }
 
 /// Columns need neighbours in their tile. Axes that could go apart must not make do with few.
 fn fewest_lines(planner: &Planner, pass: &Pass) -> u64 {
     let tuning = planner.tuning;
     let is_optional = pass.core.radices.len() > 1;
-    let run_bytes = if is_optional { tuning.run_bytes } else { tuning.shortest_run_bytes };
+    let run_bytes = tuning.shortest_run_bytes * if is_optional { 2 } else { 1 };
     let element_bytes = pass.column_element_bytes(planner.problem.precision);
     element_bytes.map_or(1, |bytes| run_bytes.div_ceil(bytes))
 }

@@ -1,0 +1,130 @@
+//! The strategies that only large problems get, on small ones: a tuning describes a tiny device.
+
+use rosehip::fft::Kind::{Complex, ComplexToReal, RealToComplex};
+use rosehip::fft::{
+    Access, Axis, Callbacks, Direction, Kind, Plan, Precision, Problem, Recipe, Side, Tuning,
+};
+use rosehip::gpu::{Buffer, Device, Stream};
+use rosehip_harness::fft::{self, Array, GAP_BYTE};
+
+const KIB: u64 = 1 << 10;
+const BATCH: u64 = 12;
+
+fn tiny_device(device: &Device) -> Tuning {
+    Tuning {
+        largest_radix: 16,
+        small_tile_bytes: KIB,
+        medium_tile_bytes: 2 * KIB,
+        large_tile_bytes: 4 * KIB,
+        largest_tile_bytes: 8 * KIB,
+        longest_factor: 64,
+        cached_bytes: KIB,
+        largest_item_bytes: 128 * KIB,
+        lag_percent: 0,
+        ..Tuning::for_device(device.description(), Precision::Single)
+    }
+}
+
+fn packed(kind: Kind, lengths: &[u64], batch: u64) -> Problem {
+    let mut strides = [1, 1];
+    let mut axes = Vec::new();
+    for &length in lengths.iter().rev().chain([&batch]) {
+        let held = |side| if axes.is_empty() { kind.row_length(side, length) } else { length };
+        let [input_stride, output_stride] = strides;
+        strides = [input_stride * held(Side::Input), output_stride * held(Side::Output)];
+        axes.insert(0, Axis { length, input_stride, output_stride });
+    }
+    Problem {
+        loops: vec![axes.remove(0)],
+        axes,
+        precision: Precision::Single,
+        kind,
+        in_place: false,
+        scale: 1.0,
+        load: Access::Direct,
+        store: Access::Direct,
+    }
+}
+
+fn array(problem: &Problem, side: Side) -> Array {
+    let all = || problem.loops.iter().chain(&problem.axes);
+    let mut dimensions: Vec<_> = all().map(|axis| axis.length as usize).collect();
+    let row = dimensions.last_mut().unwrap();
+    *row = problem.kind.row_length(side, *row as u64) as usize;
+    let strides = all().map(|axis| axis.stride(side) as usize).collect();
+    let parts = if problem.kind.is_real(side) { 1 } else { 2 };
+    Array { dimensions, strides, precision: fft::Precision::Single, parts }
+}
+
+/// Checks that the recipe says each of `signs`, and that its plan is right.
+fn check(problem: &Problem, signs: &[&str]) {
+    let (device, stream) = (Device::current().unwrap(), Stream::DEFAULT);
+    let recipe = Recipe::tuned(problem, device.description(), &tiny_device(device)).unwrap();
+    for sign in signs {
+        assert!(recipe.to_string().contains(sign), "no '{sign}' in {recipe}");
+    }
+    let [input, output] = [Side::Input, Side::Output].map(|side| array(problem, side));
+    let mut image = input.random_image(input.bytes().max(output.bytes()), 1);
+    let lengths: Vec<_> = problem.axes.iter().map(|axis| axis.length as usize).collect();
+    let expected = match problem.kind {
+        Complex => fft::complex(&lengths, fft::Direction::Forward, &input.values(&image)),
+        RealToComplex => fft::real_to_complex(&lengths, &input.values(&image)),
+        ComplexToReal => fft::complex_to_real(&lengths, &input.values(&image)),
+    };
+
+    let garbage = |bytes| Buffer::holding(device, &vec![GAP_BYTE; bytes]).unwrap();
+    let (source, apart) = (Buffer::holding(device, &image).unwrap(), garbage(image.len()));
+    let target = if problem.in_place { source.address() } else { apart.address() };
+    let scratch = garbage(recipe.scratch_bytes() as usize);
+    let (plan, callbacks) = (Plan::build(device, &recipe).unwrap(), Callbacks::default());
+    plan.execute(
+        stream,
+        source.address(),
+        target,
+        scratch.address(),
+        Direction::Forward,
+        &callbacks,
+    )
+    .unwrap();
+    device.download(stream, &mut image, target).unwrap();
+    let error = fft::relative_error(&output.values(&image), &expected);
+    assert!(error < 4e-7, "an error of {error:e} from {recipe}");
+}
+
+#[test]
+fn a_pipeline_hands_over_in_the_output_or_in_a_ring() {
+    let apart = packed(Complex, &[1080], BATCH);
+    check(&apart, &["12 items in 12 places", "from output to output"]);
+    check(&Problem { in_place: true, ..apart }, &["12 items in 2 places"]);
+}
+
+#[test]
+fn long_real_transforms_take_two_passes_at_even_and_odd_lengths() {
+    for kind in [RealToComplex, ComplexToReal] {
+        check(&packed(kind, &[2400], BATCH), &["halved", "12 items in 2 places"]);
+        check(&packed(kind, &[1215], BATCH), &["12 items in 2 places"]);
+    }
+}
+
+#[test]
+fn a_long_convolution_is_a_pipeline_of_three() {
+    check(&packed(Complex, &[1031], BATCH), &["Bluestein", "12 items in 3 places"]);
+}
+
+#[test]
+fn one_long_transform_is_handed_over_in_bands() {
+    check(&packed(Complex, &[1 << 13], 1), &["items"]);
+}
+
+#[test]
+fn a_partial_pass_shares_an_axis_between_two_trips() {
+    check(&packed(Complex, &[6, 60, 24], 2), &["[[15], [6, 4]]", "[[6], [4]]"]);
+    for kind in [RealToComplex, ComplexToReal] {
+        check(&packed(kind, &[64, 48], 3), &["halved [[4], [6, 4]]", "[[16]]"]);
+    }
+}
+
+#[test]
+fn a_tile_with_no_room_for_padding_is_right() {
+    check(&packed(Complex, &[1024], 3), &["8192 bytes"]);
+}
