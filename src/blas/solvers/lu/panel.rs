@@ -73,7 +73,7 @@ impl Panel {
         let shared_bytes = rows * row + (2 * waves + self.strip) * PACK_BYTES;
         // A block's steps wait on each other, so as many share a multiprocessor as do not spill.
         let resident_threads = match (device.vendor, self.data_type) {
-            (Vendor::Nvidia, DataType::F32) => 768,
+            (Vendor::Nvidia, DataType::F32) => 640,
             _ => MOST_THREADS,
         };
         PANEL
