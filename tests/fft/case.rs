@@ -119,12 +119,23 @@ impl Case {
 
     pub fn make_plan(&self, plan: &Plan) {
         assert_eq!(plan.set_scale(self.scale), SUCCESS);
-        let status = self.call_with_layout("hipfftXtMakePlanMany", plan, NULL);
+        let status = self.try_make_plan(plan);
         assert_eq!(status, SUCCESS, "{}", last_error());
     }
 
-    /// Calls hipfftXtMakePlanMany or hipfftXtGetSizeMany.
-    pub fn call_with_layout(&self, name: &str, plan: &Plan, size: impl Word) -> i32 {
+    pub fn try_make_plan(&self, plan: &Plan) -> i32 {
+        self.call_with_layout("hipfftXtMakePlanMany", plan, NULL)
+    }
+
+    /// The work area that planning would report for each device, and then zeros.
+    pub fn work_sizes(&self, plan: &Plan) -> [usize; 64] {
+        let mut sizes = [0; 64];
+        let status = self.call_with_layout("hipfftXtGetSizeMany", plan, sizes.as_mut_ptr().word());
+        assert_eq!(status, SUCCESS, "{}", last_error());
+        sizes
+    }
+
+    fn call_with_layout(&self, name: &str, plan: &Plan, sizes: u64) -> i32 {
         let (real, complex) = match self.precision {
             Precision::Half => (R_16F, C_16F),
             Precision::Single => (R_32F, C_32F),
@@ -138,7 +149,7 @@ impl Case {
             [embed, stride, distance, if self.is_real(side) { real } else { complex }.word()]
         };
         let head = [plan.word(), self.lengths.len().word(), self.lengths[..].word()];
-        let tail = [self.batch.word(), size.word(), complex.word()];
+        let tail = [self.batch.word(), sizes, complex.word()];
         let words = [&head[..], &words_of(Side::Input), &words_of(Side::Output), &tail].concat();
         rosehip_harness::library::call(name, &words)
     }

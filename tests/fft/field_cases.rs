@@ -149,8 +149,7 @@ fn a_zero_length_is_refused_and_an_empty_batch_does_nothing() {
         data.execute(&empty);
         assert!(data.is_output_untouched() && empty.work_bytes() == 0);
         for lengths in [&[0, 4][..], &[4, 0], &[4, 0, 4]] {
-            let status =
-                Case::new(kind, lengths).call_with_layout("hipfftXtMakePlanMany", &empty, NULL);
+            let status = Case::new(kind, lengths).try_make_plan(&empty);
             assert_eq!(status, INVALID_SIZE);
         }
     }

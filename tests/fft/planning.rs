@@ -24,7 +24,7 @@ fn size_queries_and_refusals_cost_nothing() {
         succeed!("hipfftEstimate3d", 1021, 3000, 70_001, D2Z, &mut size);
         for length in [(1 << 36) - 1, (1 << 36) - 5, 1 << 35] {
             let case = Case::new(Kind::Forward, &[length]);
-            assert_eq!(case.call_with_layout("hipfftXtGetSizeMany", &plan, &raw mut size), SUCCESS);
+            assert!(case.work_sizes(&plan)[0] > 0);
         }
         assert_eq!(call!("hipfftMakePlan2d", &plan, i32::MAX, i32::MAX, Z2Z, NULL), INVALID_SIZE);
         assert_eq!(COSTS.map(count), [0; 4]);
@@ -76,7 +76,7 @@ fn a_plan_too_large_for_the_device_leaves_nothing_behind() {
     counting(|| {
         let plan = Plan::create();
         let case = Case { batch: 1 << 30, ..Case::new(Kind::Forward, &[1_000_003]) };
-        assert_eq!(case.call_with_layout("hipfftXtMakePlanMany", &plan, NULL), ALLOC_FAILED);
+        assert_eq!(case.try_make_plan(&plan), ALLOC_FAILED);
         assert_eq!(count("live bytes"), 0);
     });
 }
@@ -91,8 +91,8 @@ fn a_failure_of_the_runtime_gives_a_status_or_the_right_result() {
             let (plan, data) = (Plan::create(), Data::new(&case));
             plan.set_scale(case.scale);
             call_hip("rosehipCpuFailCall", &[nth]);
-            let has_run = case.call_with_layout("hipfftXtMakePlanMany", &plan, NULL) == SUCCESS
-                && data.try_execute(&plan) == SUCCESS;
+            let has_run =
+                case.try_make_plan(&plan) == SUCCESS && data.try_execute(&plan) == SUCCESS;
             let is_past_the_last_call = call_hip("rosehipCpuFailCall", &[0]) > 0;
             if has_run {
                 data.verify();

@@ -172,9 +172,8 @@ fn each_device_needs_only_about_its_share_of_scratch() {
         let shapes: [(&[usize], usize); 3] =
             [(&[512, 512, 512], 1), (&[1 << 14, 1 << 13], 1), (&[1 << 27], 2)];
         for (lengths, shares) in shapes {
-            let (plan, mut sizes) = (handle_on(&devices(8)), [0_usize; 9]);
             let case = Case::new(Kind::Forward, lengths);
-            assert_eq!(case.call_with_layout("hipfftXtGetSizeMany", &plan, &mut sizes), SUCCESS);
+            let sizes = case.work_sizes(&handle_on(&devices(8)));
             let share = case.array(Side::Input).bytes() / 8;
             let is_about_right =
                 |size: &usize| (share..=(shares + 1) * share + 4096).contains(size);
