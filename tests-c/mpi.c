@@ -223,6 +223,7 @@ static void test_faults(void) {
     void* data;
     SUCCEED(rosehipMalloc(&data, ROOM * sizeof(double)));
     CHECK(hipfftXtExec(plan, is_last ? NULL : data, data, HIPFFT_FORWARD) == HIPFFT_EXEC_FAILED);
+    if (ranks > 1) CHECK(hipfftXtExec(plan, data, data, is_last ? 1 : -1) == HIPFFT_INVALID_VALUE);
     SUCCEED(rosehipFree(data));
     check(plan, &transform, &good, &good, 0);
 }

@@ -5,7 +5,7 @@ use rosehip_harness::runtime::call_hip;
 use rosehip_harness::{call, in_own_process, succeed};
 
 use crate::api::*;
-use crate::case::{Case, Data, Kind};
+use crate::case::{Case, Data, Kind, check_all};
 
 const COSTS: [&str; 4] = ["compiles", "allocations", "launches", "waits"];
 const LIVE: [&str; 3] = ["live allocations", "live events", "live streams"];
@@ -57,15 +57,21 @@ fn plans_that_differ_in_batch_share_their_kernels() {
 
 #[test]
 fn a_second_process_compiles_nothing() {
+    check_second_process(&[], 24);
+}
+
+#[test]
+#[ignore = "compiles over a thousand kernels"]
+fn a_second_run_of_a_weather_model_compiles_nothing() {
+    check_second_process(&[4000, 4096, 8192], 5136);
+}
+
+/// Twice over, plans square transforms and real ones of the lengths 20, 24 and so on.
+fn check_second_process(sides: &[usize], last_length: usize) {
     let plan_all = || {
-        // Each length costs the CPU runtime a run of the C++ compiler.
-        let (sides, last_length) =
-            if is_on_cpu() { (&[][..], 24) } else { (&[4000, 4096, 8192][..], 400) };
-        let planes = sides.iter().map(|&side| Case::new(Kind::Forward, &[side, side]));
-        planes.for_each(|case| drop(case.plan()));
-        for length in (20..=last_length).step_by(4) {
-            Case { batch: 10, ..Case::new(Kind::RealToComplex, &[length]) }.check();
-        }
+        check_all(sides, |&side| Case::new(Kind::Forward, &[side, side]).plan());
+        let real = |length| Case { batch: 10, ..Case::new(Kind::RealToComplex, &[length]) };
+        check_all(&(20..=last_length).step_by(4).map(real).collect::<Vec<_>>(), Case::check);
     };
     let [_, second] = [(); 2].map(|()| in_own_process(&[("ROSEHIP_LOG", "kernels")], plan_all));
     assert!(second.contains("from the cache") && !second.contains("compiled"), "{second}");

@@ -156,7 +156,8 @@ impl Handle {
         }
         match &plan {
             Plan::Local(executor) => executor.prepare()?,
-            Plan::Distributed(executor) => executor.blueprint().wait_for_other_processes()?,
+            // No rank may keep a plan that another has failed to make.
+            Plan::Distributed(executor) => executor.blueprint().agree_on(())?,
         }
         self.plan = Some(plan);
         self.early_work_areas.clear();

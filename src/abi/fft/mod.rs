@@ -47,6 +47,7 @@ impl From<distributed::Error> for Failure {
     fn from(error: distributed::Error) -> Self {
         match error {
             distributed::Error::Gpu(error) => execution_failure(error),
+            distributed::Error::Disagreement => Self::explained(HIPFFT_INVALID_VALUE, error),
             _ => Self::explained(HIPFFT_EXEC_FAILED, error),
         }
     }

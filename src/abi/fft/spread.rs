@@ -1,6 +1,5 @@
 //! The settings that spread a handle's next plan over devices or processes.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use super::types::hipfftResult::*;
@@ -44,14 +43,9 @@ impl Spread {
         Ok(Some(Blueprint { shape, scale: options.scale, devices, network, boxes }))
     }
 
-    /// Ranks that planned different things would wait for each other's messages for ever.
     fn check_agreement(&self, network: &dyn Network, shape: &Shape) -> Result {
         let axes_boxed = self.boxes.as_ref().map(|boxes| boxes[0].len());
-        let plan =
-            (&shape.lengths, shape.batch, shape.kind, shape.precision, self.formats, axes_boxed);
-        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(plan) as i64;
-        let is_agreed = network.share(&[digest])?.iter().all(|&theirs| theirs == digest);
-        require(is_agreed, HIPFFT_INVALID_VALUE, "the ranks ask for different transforms")?;
+        network.agree_on((&shape.lengths, shape.batch, shape.kind, shape.precision, axes_boxed))?;
         let has_every_axis = axes_boxed.is_none_or(|count| count == shape.lengths.len());
         require(has_every_axis, HIPFFT_INVALID_VALUE, "the boxes' rank is not the transform's")
     }

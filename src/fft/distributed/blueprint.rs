@@ -1,5 +1,6 @@
 //! All that decides a distributed plan. Choosing from it compiles and allocates nothing.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::distribution::Distribution;
@@ -59,9 +60,9 @@ impl Blueprint {
         }
     }
 
-    /// Fails if another process has failed before getting this far.
-    pub fn wait_for_other_processes(&self) -> network::Result<()> {
-        self.network.iter().try_for_each(|network| network.share(&[]).map(drop))
+    /// Fails if another process has failed before getting this far, or has another intent.
+    pub fn agree_on(&self, intent: impl Hash) -> network::Result<()> {
+        self.network.as_ref().map_or(Ok(()), |network| network.agree_on(intent))
     }
 
     pub fn distribution(&self, format: Format, side: Side) -> Distribution {

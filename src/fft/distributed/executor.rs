@@ -115,6 +115,10 @@ impl Executor {
                 slot.insert(freeing_idle_memory_if_short(|| Program::build(blueprint, operation))?)
             }
         };
+        // Placement is each process's own affair: the messages do not depend on it.
+        let (Operation::Transform { from, to, .. } | Operation::Copy { from, to, .. }) = operation;
+        blueprint.agree_on((from, to, direction))?;
+
         team.start(stream)?;
         let mut buffers = Vec::new();
         for (index, member) in team.members.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! What a distributed plan needs from the library that joins its processes.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 use crate::gpu::{self, Address};
 
 /// A run of a buffer's bytes to send to, or receive from, another process.
@@ -16,6 +18,8 @@ pub enum Error {
     Gpu(#[from] gpu::Error),
     #[error("the call failed on another rank")]
     Elsewhere,
+    #[error("the ranks ask for different things")]
+    Disagreement,
     #[error("{0}")]
     Network(String),
 }
@@ -35,4 +39,14 @@ pub trait Network: Send + Sync {
     fn deliver(&self, buffer: Address, sends: &[Message], receives: &[Message]) -> Result<()>;
     /// `code` is 0 for success. Gives the largest code of the processes that left first.
     fn conclude(&self, code: i32) -> Result<i32>;
+}
+
+impl dyn Network + '_ {
+    /// Fails unless every process gets here with an equal `intent`. Processes that set out to do
+    /// different things would wait for each other's messages for ever.
+    pub fn agree_on(&self, intent: impl Hash) -> Result<()> {
+        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(intent) as i64;
+        let is_agreed = self.share(&[digest])?.iter().all(|&theirs| theirs == digest);
+        if is_agreed { Ok(()) } else { Err(Error::Disagreement) }
+    }
 }
