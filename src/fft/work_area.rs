@@ -145,7 +145,7 @@ impl Slab {
             let mut idle = IDLE.lock();
             idle.iter().rposition(suits).map(|index| idle.remove(index))
         };
-        // Asking its event whether it is free would, on AMD, break a capture of that event's stream.
+        // On AMD, asking its event whether it is free would break a capture of its last stream.
         let inherit = |slab| Ok(Self { state: State::Inherited, ..slab });
         idle.map_or_else(|| Self::new(device, bytes), inherit)
     }

@@ -181,7 +181,8 @@ impl Code {
     fn compile(case: &Case, way: Way) -> Self {
         let [input, output] = SIDES.map(|side| case.array(side).parts);
         let source = format!(
-            "#define DEVICE {}\nusing Real = {};\nconstexpr int INPUT_PARTS = {input}, OUTPUT_PARTS = {output};\n{}",
+            "#define DEVICE {}\nusing Real = {};\n\
+             constexpr int INPUT_PARTS = {input}, OUTPUT_PARTS = {output};\n{}",
             if is_on_cpu() { "" } else { "__device__" },
             if case.precision == Precision::Double { "double" } else { "float" },
             include_str!("callbacks.hip"),

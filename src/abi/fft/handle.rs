@@ -128,12 +128,10 @@ impl Handle {
     }
 
     pub fn distributed(&mut self) -> Result<&mut distributed::Executor> {
+        let rule = "it needs a plan made after hipfftXtSetGPUs";
         match &mut self.plan {
             Some(Plan::Distributed(executor)) => Ok(executor),
-            _ => Err(Failure::rejected(
-                HIPFFT_INVALID_PLAN,
-                "it needs a plan made after hipfftXtSetGPUs",
-            )),
+            _ => Err(Failure::rejected(HIPFFT_INVALID_PLAN, rule)),
         }
     }
 
@@ -147,11 +145,10 @@ impl Handle {
         };
         for (index, work_area) in plan.work_areas().iter_mut().enumerate() {
             // An early area counts only with allocation off, as it may not be meant for this plan.
-            match self.allocates {
-                true => work_area.reserve(work_area.reported_bytes())?,
-                false => {
-                    work_area.set(self.early_work_areas.get(index).copied().unwrap_or_default())
-                }
+            if self.allocates {
+                work_area.reserve(work_area.reported_bytes())?;
+            } else if let Some(&area) = self.early_work_areas.get(index) {
+                work_area.set(area);
             }
         }
         match &plan {
@@ -247,11 +244,9 @@ fn check_data(address: Address, shape: &Shape, access: &Access) -> Result {
 
 /// A plain pointer as this process's share of a distributed array.
 fn only_piece(plan: &Blueprint, side: Side, address: Address, format: Format) -> Result<Pieces> {
-    let [bytes] = plan.piece_bytes(format, side)[..] else {
-        let rule = "a plan on several GPUs needs hipfftXtExecDescriptor";
-        return Err(Failure::rejected(HIPFFT_EXEC_FAILED, rule));
-    };
-    if bytes > 0 {
+    let rule = "a plan made after hipfftXtSetGPUs needs hipfftXtExecDescriptor";
+    require(plan.network.is_some(), HIPFFT_EXEC_FAILED, rule)?;
+    if plan.piece_bytes(format, side)[0] > 0 {
         check_data(address, &plan.shape, &Access::Direct)?;
     }
     Ok(Pieces { addresses: vec![address], format })

@@ -95,23 +95,29 @@ impl Blueprint {
 
     /// For each member, the most that any transform needs.
     pub fn work_bytes(&self) -> Result<Vec<u64>> {
-        let formats = |side| {
-            Format::ALL
-                .into_iter()
-                .filter(move |&format| format == format.for_side(&self.shape, side))
-        };
         let (mut recipes, mut most) = (Recipes::default(), vec![0; self.devices.len()]);
-        for (from, to) in
-            formats(Side::Input).flat_map(|from| formats(Side::Output).map(move |to| (from, to)))
-        {
-            for placement in [Placement::InPlace, Placement::OutOfPlace] {
-                let stages = self.stages(Operation::Transform { from, to, placement });
-                for (member, most) in most.iter_mut().enumerate() {
-                    *most = self.scratch_layout(&stages, member, &mut recipes)?.end.max(*most);
-                }
+        for operation in self.distinct_transforms() {
+            let stages = self.stages(operation);
+            for (member, most) in most.iter_mut().enumerate() {
+                *most = self.scratch_layout(&stages, member, &mut recipes)?.end.max(*most);
             }
         }
         Ok(most)
+    }
+
+    fn distinct_transforms(&self) -> Vec<Operation> {
+        let formats = |side| {
+            let applies = move |format: &Format| *format == format.for_side(&self.shape, side);
+            Format::ALL.into_iter().filter(applies)
+        };
+        let mut operations = Vec::new();
+        for placement in [Placement::InPlace, Placement::OutOfPlace] {
+            for from in formats(Side::Input) {
+                let transform = |to| Operation::Transform { from, to, placement };
+                operations.extend(formats(Side::Output).map(transform));
+            }
+        }
+        operations
     }
 
     pub fn scratch_layout(

@@ -34,7 +34,8 @@ KERNEL(pointwise, Arguments, arguments) {
     if constexpr (OPERATION == WIDEN) {
         *output = {static_cast<const Storage*>(arguments.input)[index], {}};
     } else if constexpr (OPERATION == WEIGH) {
-        *output = convert<Stored>(weighed(input, row * arguments.columns + column, arguments.length));
+        const u64 bin = row * arguments.columns + column;
+        *output = convert<Stored>(weighed(input, bin, arguments.length));
     } else if constexpr (OPERATION == TWIDDLE) {
         const c64 root = root_of_unity(row * column, arguments.length);
         const c64 twiddle = arguments.is_backward ? conjugate(root) : root;

@@ -68,6 +68,7 @@ fn calls_get_upstreams_statuses() {
         (call!("hipfftXtExecDescriptorC2C", &plan, NULL, &data, FORWARD), EXEC_FAILED),
         (call!("hipfftXtExecDescriptorC2C", &unplanned, &data, &data, FORWARD), EXEC_FAILED),
         (call!("hipfftExecC2C", &plan, piece, piece, FORWARD), EXEC_FAILED),
+        (call!("hipfftExecC2C", &plan_on(&[0], &case), piece, piece, FORWARD), EXEC_FAILED),
         (call!("hipfftSetWorkArea", &plan, piece), INVALID_PLAN),
         (call!("hipfftXtSetWorkArea", &plan, NULL), INVALID_VALUE),
         (
