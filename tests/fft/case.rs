@@ -63,9 +63,10 @@ impl Case {
         }
     }
 
-    /// A transform that no GPU can do without a work area.
+    /// A transform too long for the device to do without a work area.
     pub fn needing_scratch() -> Self {
-        Self { precision: Precision::Double, ..Self::new(Kind::Forward, &[100_003]) }
+        let length = if is_on_cpu() { 10_007 } else { 100_003 };
+        Self { precision: Precision::Double, ..Self::new(Kind::Forward, &[length]) }
     }
 
     pub fn is_real(&self, side: Side) -> bool {

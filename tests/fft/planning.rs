@@ -81,7 +81,7 @@ fn check_second_process(sides: &[usize], last_length: usize) {
 fn a_plan_too_large_for_the_device_leaves_nothing_behind() {
     counting(|| {
         let plan = Plan::create();
-        let case = Case { batch: 1 << 30, ..Case::new(Kind::Forward, &[1_000_003]) };
+        let case = Case::new(Kind::Forward, &[(1 << 36) - 5]);
         assert_eq!(case.try_make_plan(&plan), ALLOC_FAILED);
         assert_eq!(count("live bytes"), 0);
     });

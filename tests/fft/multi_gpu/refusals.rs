@@ -121,10 +121,10 @@ fn if_one_device_has_no_memory_the_others_get_theirs_back() {
         let plan = handle_on(&devices(4));
         call!("hipfftSetAutoAllocation", &plan, 0);
         case.make_plan(&plan);
-        assert_eq!(call!("hipfftXtMalloc", &plan, &mut 0_u64, SHUFFLED), INTERNAL_ERROR);
+        assert_eq!(call!("hipfftXtMalloc", &plan, &mut 0_u64, INPLACE), INTERNAL_ERROR);
         assert_eq!(count("live bytes"), 0);
 
-        // A single failure is survived, by a second attempt.
+        // The third piece fails once. The first two are freed, and a second attempt succeeds.
         let plan = plan_on(&devices(4), &Case::new(Kind::Forward, &[8, 8]));
         let before = count("live allocations");
         call_hip("rosehipCpuFailCall", &[3]);
