@@ -70,4 +70,6 @@ fn geam_refuses_bad_arguments() {
     ] {
         check_status("Sgeam", &bad, INVALID_VALUE);
     }
+    let empty = arguments![OP_T, OP_N, 0, 0, one, null, one, null, null, BatchCount];
+    check_status("Sgeam", &empty, SUCCESS);
 }

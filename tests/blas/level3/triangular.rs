@@ -145,6 +145,19 @@ fn trsm_and_trmm_read_nothing_when_alpha_is_zero() {
 }
 
 #[test]
+fn trsm_divides_by_diagonals_whose_reciprocals_overflow() {
+    for element in Element::STANDARD {
+        let tiny = element.round(if element.real() == S { 1e-39 } else { 1e-310 }.into());
+        let a = triangle_of(element, &[Values::from_element(2, 2, tiny)], LOWER);
+        let b = padded(element, &[Values::from_column_slice(2, 1, &[tiny, 3.0 * tiny])]);
+        let x = Values::from_column_slice(2, 1, &[ONE, 2.0 * ONE]);
+        let (b, one) = (b.becoming(&[x], 1e-5), Operand::scalar(element, 1.0));
+        let arguments = arguments![LEFT, LOWER, OP_N, NON_UNIT, 2, 1, one, a, b, BatchCount];
+        check_once(&element.routine("trsm"), &arguments);
+    }
+}
+
+#[test]
 fn trmm_works_in_place() {
     let (order, columns, handle) = (141, 35, Handle::create());
     let random = &mut Rng::with_seed(3);

@@ -43,15 +43,16 @@ pub fn geam(
 ) -> Result<()> {
     check::sizes(&[m, n, batch.count])?;
     check::leading_dimension(C, m)?;
-    for (input, op) in [(A, transA), (B, transB)] {
-        check::leading_dimension(input, op.shape(m, n).0)?;
-        let is_alike = op == Op::None && input.leading_dimension == C.leading_dimension;
-        check::that(is_alike || input.address() != C.address(), "C is an input in another layout")?;
-    }
+    check::leading_dimension(A, transA.shape(m, n).0)?;
+    check::leading_dimension(B, transB.shape(m, n).0)?;
     if m == 0 || n == 0 || batch.count == 0 {
         return Ok(());
     }
     check::present(&[C.address()])?;
+    for (input, op) in [(A, transA), (B, transB)] {
+        let is_alike = op == Op::None && input.leading_dimension == C.leading_dimension;
+        check::that(is_alike || input.address() != C.address(), "C is an input in another layout")?;
+    }
     let term = |scalar, matrix: Matrix, op| -> Result<Term> {
         let factor = check::factor(call, scalar, &[matrix])?.argument();
         Ok(Term { factor, matrix: matrix.argument(), op: op as i64 })

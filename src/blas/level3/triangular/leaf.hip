@@ -15,7 +15,7 @@ struct Arguments {
     i32 order, conjugates, has_unit_diagonal, is_stored_by_rows;
 };
 
-// For a solve, it holds the diagonal's reciprocals and the other elements' negatives.
+// For a solve, the elements off the diagonal are negated.
 struct SharedTriangle {
     T* const elements = shared_memory<T>() + thread_index() / GROUP * TRIANGLE_ELEMENTS;
 
@@ -49,7 +49,7 @@ struct SharedTriangle {
                     (*this)(at.row, at.column) = taken(SOLVES ? -values[i] : values[i]);
             }
         }
-        if (rank < ORDER) (*this)(rank, rank) = taken(SOLVES ? reciprocal(diagonal) : diagonal);
+        if (rank < ORDER) (*this)(rank, rank) = taken(diagonal);
     }
 
     struct Place {
@@ -91,6 +91,7 @@ struct Vectors {
     template <int SLOT> DEVICE void apply(const SharedTriangle& triangle) {
         constexpr int TOP = SLOT * LANES;
         const T own_diagonal = triangle(TOP + lane, SLOT, lane);
+        const Divisor<T> divisor(own_diagonal);
         T original[VECTORS];
         UNROLL for (int v = 0; v < VECTORS; v++) {
             original[v] = x[SLOT][v];
@@ -99,7 +100,7 @@ struct Vectors {
         _Pragma("unroll 4") for (int owner = 0; owner < LANES; owner++) {
             T factors[VECTORS];
             UNROLL for (int v = 0; v < VECTORS; v++) {
-                const T offered = SOLVES ? own_diagonal * x[SLOT][v] : original[v];
+                const T offered = SOLVES ? divisor.divide(x[SLOT][v]) : original[v];
                 factors[v] = shuffle(offered, lane_index() - lane + owner);
             }
             UNROLL for (int slot = SLOT; slot < SLOTS; slot++) {
@@ -110,7 +111,7 @@ struct Vectors {
             }
         }
         UNROLL for (int v = 0; v < VECTORS; v++)
-            if (SOLVES) x[SLOT][v] = own_diagonal * x[SLOT][v];
+            if (SOLVES) x[SLOT][v] = divisor.divide(x[SLOT][v]);
     }
 };
 
