@@ -1,5 +1,5 @@
-//! Lays a tile out in shared memory so that its stages meet few bank conflicts. It plays through the
-//! first threads' accesses of every stage, and searches for the padding that serves them best.
+//! Lays a tile out in shared memory so that its stages meet few bank conflicts. It plays through
+//! the first threads' accesses of every stage, and searches for the padding that serves them best.
 
 use std::sync::LazyLock;
 

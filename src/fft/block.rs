@@ -38,7 +38,8 @@ impl Block {
         let shapes = || passes.iter().map(|pass| &pass.tile.shape);
         let most = |measure: &dyn Fn(&Shape) -> u64| shapes().map(measure).fold(0, u64::max);
         // Blocks hide each other's waiting, which is worth more than many threads in one.
-        let (least_bytes, fewest_blocks) = if passes.len() > 1 { (JOB_BYTES, 3) } else { (0, 2) };
+        let (least_bytes, fewest_blocks) =
+            if passes.len() > 1 { (JOB_BYTES, tuning.pipeline_blocks) } else { (0, 2) };
         let shared_bytes =
             passes.iter().map(|pass| pass.tile.shared_bytes()).fold(least_bytes, u64::max);
         let tiles_that_fit = tiles_that_fit(shared_bytes, device);

@@ -5,8 +5,8 @@ use super::pass::{Dimension, Loop, Pass};
 use super::planner::{Planner, is_tangled};
 
 pub const MOST_PASSES: usize = 3;
-/// Bands of columns are scattered, and suit the cache less well. These are the shares of the largest
-/// item that they aim at and that they may reach.
+/// Bands of columns are scattered, and suit the cache less well. These are the shares of the
+/// largest item that they aim at and that they may reach.
 const USUAL_BAND_SHARE: u64 = 8;
 const LARGEST_BAND_SHARE: u64 = 3;
 

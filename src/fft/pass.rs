@@ -70,7 +70,7 @@ pub struct Core {
     pub method: Method,
     /// The radices of each axis, slowest axis first.
     pub radices: Vec<Vec<u64>>,
-    /// Whether a real line of twice as many points is split from the result or merged into the input.
+    /// Whether the rows are real ones of twice as many points, taken in pairs.
     pub is_halved: bool,
 }
 

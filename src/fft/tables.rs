@@ -33,8 +33,8 @@ pub enum Table {
     /// As integers, each residue's logarithm to a prime's least primitive root. 0 gets the prime
     /// less one.
     Logarithms(u64),
-    /// The spectrum of a convolution's filter, over its `padded_length`. Rader's filter is the roots
-    /// of order `length`, and Bluestein's the conjugate chirp. Bin `k` is in row `k % rows`.
+    /// The spectrum of a convolution's filter, over its `padded_length`. Rader's filter is all
+    /// the roots of order `length`, Bluestein's the conjugate chirp. Bin `k` is in row `k % rows`.
     Spectrum { method: Method, length: u64, padded_length: u64, rows: u64 },
 }
 

@@ -6,9 +6,11 @@ use super::factors::{falling_weights, rising_weights};
 use super::pass::{Core, Form, Loop, Method, Pass, SIDES, working_precision};
 use super::{Precision, Side, Tuning};
 
+/// Where fewer tiles than this fit a multiprocessor, each one counts.
 const FEW_TILES: u64 = 4;
 /// However narrow the points, a run of this many is not worth a copy.
-const LONG_RUN_POINTS: u64 = 16;
+pub const LONG_RUN_POINTS: u64 = 16;
+/// Nearly two waves' worth, in the stage that has the fewest.
 const FEWEST_BUTTERFLIES: u64 = 56;
 
 /// How points get between device memory and the butterflies.
@@ -98,9 +100,9 @@ impl Tile {
             value_bytes: working_precision(precision).complex_bytes(),
         };
         // Padding must not crowd out one of a few large tiles.
-        let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).clamp(1, FEW_TILES);
-        let is_few = tiles_that_fit < FEW_TILES;
-        let most_bytes = tuning.largest_tile_bytes / if is_few { tiles_that_fit } else { 1 };
+        let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).max(1);
+        let tiles_to_keep = if tiles_that_fit < FEW_TILES { tiles_that_fit } else { 1 };
+        let most_bytes = tuning.largest_tile_bytes / tiles_to_keep;
         Self { layout: banks::lay_out(&shape, most_bytes), shape }
     }
 

@@ -32,6 +32,8 @@ pub struct Tuning {
     /// Passes over more data share a launch, if it can be cut into items of at most this size.
     /// Zero gives each pass a launch of its own.
     pub largest_item_bytes: u64,
+    /// How many of a pipeline's blocks a multiprocessor should hold at least, if their tiles fit.
+    pub pipeline_blocks: u64,
     /// How far each pass of a launch follows the one before, in hundredths of the resident blocks.
     pub lag_percent: u64,
 }
@@ -54,6 +56,7 @@ impl Tuning {
             longest_factor: shared / (run_bytes / 2),
             cached_bytes: device.last_level_cache / 2,
             largest_item_bytes: device.last_level_cache / 3,
+            pipeline_blocks: 3,
             lag_percent: 100,
         }
     }

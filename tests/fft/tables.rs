@@ -1,4 +1,4 @@
-//! Each kind of twiddle table, against the system's sine and cosine of angles in twice the precision.
+//! Each kind of twiddle table, against the system's sine and cosine of double-double angles.
 
 use std::f64::consts::TAU;
 

@@ -1,6 +1,6 @@
-// What the host tells the transform kernel: the shape of each pass at compile time, and sizes and
-// addresses at run time. ../pass.rs and ../tile.rs explain the fields; ../arguments.rs mirrors
-// them.
+// What the host tells the transform kernel: the shape of each pass at compile time, from
+// ../kernel.rs, and sizes and addresses at run time, from ../arguments.rs. The fields are explained
+// in ../pass.rs and ../tile.rs.
 
 enum class Form { Complex, Real, RealPairs, Hermitian };
 enum class Route { Direct, Copied, Split };

@@ -3,6 +3,7 @@
 use crate::fft::factors::{is_smooth, prime_factors, products_between, split};
 use crate::fft::pass::{Core, Method, Pass, Task, View};
 use crate::fft::planner::Planner;
+use crate::fft::tile::LONG_RUN_POINTS;
 use crate::fft::{Access, Kind, Tuning};
 
 /// The primes of the lengths that a convolution is padded to.
@@ -27,7 +28,7 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     }
     let mut passes = Vec::new();
     if lengths.iter().all(|&length| is_smooth(length, tuning.largest_prime)) {
-        passes.push(plain(tuning, task));
+        passes.push(plain_with_long_runs(planner, task));
     }
     if let [length] = lengths[..]
         && !is_smooth(length, LARGEST_CHEAP_PRIME)
@@ -39,6 +40,22 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
         .into_iter()
         .filter(|pass| pass.core.slots() * fewest_lines(planner, pass) <= most_slots)
         .min_by(|a, b| cost(&a.core).total_cmp(&cost(&b.core)))
+}
+
+/// A large radix is no gain where it leaves a row such short runs that it must be copied.
+fn plain_with_long_runs(planner: &Planner, task: &Task) -> Pass {
+    let pass = plain(planner.tuning, task);
+    let is_complex_row = task.kind == Kind::Complex
+        && pass.column_element_bytes(planner.problem.precision).is_none();
+    match pass.core.radices[..] {
+        [ref radices]
+            if is_complex_row && matches!(radices[..], [_, run] if run < LONG_RUN_POINTS) =>
+        {
+            let largest_radix = planner.tuning.largest_radix.min(LONG_RUN_POINTS);
+            plain(&Tuning { largest_radix, ..planner.tuning.clone() }, task)
+        }
+        _ => pass,
+    }
 }
 
 /// Needs a smooth length. A real line of even length takes half as many complex points.
