@@ -115,3 +115,18 @@ fn triangular_routines_refuse_bad_arguments() {
         }
     }
 }
+
+#[test]
+fn a_small_system_may_have_a_row_far_larger_than_its_diagonal() {
+    let values = |rows, parts: &[f32]| {
+        [Values::from_iterator(
+            rows,
+            parts.len() / rows,
+            parts.iter().map(|&x| f64::from(x).into()),
+        )]
+    };
+    let a = Operand::matrix(S, &values(2, &[1e25, 1e25, 0.0, 1e-20]), 2);
+    let x =
+        Operand::vector(S, &values(2, &[1.0, 2.0]), 1).becoming(&values(2, &[1e-25, 1e20]), 1e14);
+    check_once("Strsv", &arguments![LOWER, OP_N, NON_UNIT, 2, a, x, BatchCount]);
+}
