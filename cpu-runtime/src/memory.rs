@@ -28,6 +28,8 @@ pub struct Allocation {
     pub bytes: usize,
     pub kind: Kind,
     pub device: Device,
+    /// No other allocation of the process has had it.
+    pub serial_number: u32,
 }
 
 /// What keeps an allocation's bytes, and gives them back when dropped.
@@ -61,7 +63,9 @@ pub fn allocate(bytes: usize, kind: Kind, device: Device) -> Result<usize> {
         // SAFETY: these bytes were just reserved.
         unsafe { (start as *mut u8).write_bytes(NAN_BYTE, bytes) };
     }
-    ALLOCATIONS.lock().insert(start, (Allocation { start, bytes, kind, device }, storage));
+    let mut allocations = ALLOCATIONS.lock();
+    let serial_number = Counter::Allocations.get() as u32;
+    allocations.insert(start, (Allocation { start, bytes, kind, device, serial_number }, storage));
     Counter::Allocations.add(1);
     Counter::LiveAllocations.add(1);
     Counter::LiveBytes.add(bytes as i64);
@@ -84,6 +88,21 @@ pub fn free(start: usize) -> Result {
     Counter::LiveAllocations.add(-1);
     Counter::LiveBytes.add(-(allocation.bytes as i64));
     Ok(())
+}
+
+pub fn free_all_on(device: Device) -> Result {
+    let all: Vec<_> = ALLOCATIONS.lock().values().map(|(allocation, _)| *allocation).collect();
+    all.iter().filter(|it| it.device == device).try_for_each(|it| free(it.start))
+}
+
+/// An allocation that goes with the last graph that has it.
+pub struct GraphAllocation(pub usize);
+
+impl Drop for GraphAllocation {
+    fn drop(&mut self) {
+        // A reset may have freed it.
+        let _ = free(self.0);
+    }
 }
 
 /// The allocation that holds an address. Ordinary host memory is in none.

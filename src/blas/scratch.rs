@@ -4,15 +4,20 @@
 //! in order, so a buffer can be lent again as soon as the launches that use it have been made.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::Result;
-use crate::gpu::{Address, Buffer, CaptureId, Device, Stream, StreamIdentity};
+use crate::gpu::{Address, Buffer, CaptureId, Device, GraphMemory, Stream, StreamIdentity};
 
-/// Past this many idle buffers the one that was used longest ago is freed.
+/// Past either limit, the idle buffer that was used longest ago is freed.
 const MOST_IDLE_BUFFERS: usize = 64;
+const MOST_IDLE_BYTES: usize = 512 << 20;
+/// Past this, a graph allocates its own scratch. That comes second because a runtime will not clone
+/// such a graph or nest it in another, and may not update it in place.
+const MOST_CAPTURED_BYTES: usize = 256 << 20;
 const SMALLEST_BUFFER: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,28 +39,49 @@ pub struct ScratchPool {
     idle: Mutex<VecDeque<(Lane, Buffer)>>,
     /// Graphs hold these addresses, so they stay until the handle goes.
     captured: Mutex<HashMap<Lane, Vec<Buffer>>>,
+    captured_bytes: AtomicUsize,
 }
 
 impl ScratchPool {
     pub fn new(device: &'static Device) -> Self {
-        Self { device, idle: Mutex::default(), captured: Mutex::default() }
+        Self {
+            device,
+            idle: Mutex::default(),
+            captured: Mutex::default(),
+            captured_bytes: 0.into(),
+        }
     }
 
     pub fn lend(&self, stream: Stream, contents: Contents, bytes: usize) -> Result<Scratch<'_>> {
         let capture = self.device.capture(stream)?;
         let lane = Lane { stream: stream.identity(), capture, contents };
-        let buffer = match self.take(lane, bytes) {
-            Some(buffer) => buffer,
-            None => {
-                // Powers of two keep a lane's buffers few, and their sum under twice the largest.
-                let bytes = bytes.max(SMALLEST_BUFFER).next_power_of_two();
-                match contents {
-                    Contents::Any => Buffer::new(self.device, bytes)?,
-                    Contents::Zeros => Buffer::zeroed(self.device, bytes)?,
-                }
-            }
+        let memory = match self.take(lane, bytes) {
+            Some(buffer) => Memory::Pooled(buffer),
+            None => self.allocate(stream, lane, bytes)?,
         };
-        Ok(Scratch { pool: self, lane, buffer: Some(buffer) })
+        Ok(Scratch { pool: self, lane, memory: Some(memory) })
+    }
+
+    fn allocate(&self, stream: Stream, lane: Lane, bytes: usize) -> Result<Memory> {
+        // Powers of two keep a lane's buffers few, and their sum under twice the largest.
+        let bytes = bytes.max(SMALLEST_BUFFER).next_power_of_two();
+        if lane.capture.is_some() && !self.can_keep_for_graphs(bytes) {
+            let memory = GraphMemory::new(self.device, stream, bytes)?;
+            if lane.contents == Contents::Zeros {
+                self.device.fill_zero(stream, memory.address(), bytes)?;
+            }
+            return Ok(Memory::OfGraph(memory));
+        }
+        Ok(Memory::Pooled(match lane.contents {
+            Contents::Any => Buffer::new(self.device, bytes)?,
+            Contents::Zeros => Buffer::zeroed(self.device, bytes)?,
+        }))
+    }
+
+    /// Counts `bytes` against the limit, if they fit.
+    fn can_keep_for_graphs(&self, bytes: usize) -> bool {
+        let add = |kept| Some(kept + bytes).filter(|&total| total <= MOST_CAPTURED_BYTES);
+        self.captured_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok()
     }
 
     fn take(&self, lane: Lane, bytes: usize) -> Option<Buffer> {
@@ -77,7 +103,8 @@ impl ScratchPool {
         }
         let mut idle = self.idle.lock();
         idle.push_back((lane, buffer));
-        if idle.len() > MOST_IDLE_BUFFERS {
+        let bytes = |idle: &VecDeque<(_, Buffer)>| idle.iter().map(|(_, it)| it.bytes()).sum();
+        while idle.len() > MOST_IDLE_BUFFERS || (idle.len() > 1 && MOST_IDLE_BYTES < bytes(&idle)) {
             idle.pop_front();
         }
     }
@@ -91,22 +118,30 @@ fn smallest_holding<'a>(
     large_enough.min_by_key(|(_, buffer)| buffer.bytes()).map(|(at, _)| at)
 }
 
-/// A lent buffer. Hold it until the last launch that uses it has been made.
+enum Memory {
+    Pooled(Buffer),
+    OfGraph(GraphMemory),
+}
+
+/// Lent memory. Hold it until the last launch that uses it has been made.
 pub struct Scratch<'a> {
     pool: &'a ScratchPool,
     lane: Lane,
-    buffer: Option<Buffer>,
+    memory: Option<Memory>,
 }
 
 impl Scratch<'_> {
     pub fn address(&self) -> Address {
-        self.buffer.as_ref().map_or(Address::NULL, Buffer::address)
+        self.memory.as_ref().map_or(Address::NULL, |memory| match memory {
+            Memory::Pooled(buffer) => buffer.address(),
+            Memory::OfGraph(memory) => memory.address(),
+        })
     }
 }
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        if let Some(buffer) = self.buffer.take() {
+        if let Some(Memory::Pooled(buffer)) = self.memory.take() {
             self.pool.put_back(self.lane, buffer);
         }
     }

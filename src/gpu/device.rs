@@ -1,18 +1,32 @@
 //! One device, in the context that the caller uses it in.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::backend::process_is_exiting;
 use super::driver::{CAPTURE_MODE_RELAXED, Context, Driver, SharedCalls, call};
 use super::imaginary::{self, Imaginary};
-use super::{Backend, BackendKind, Description, Error, OwnedStream, Result, Stream, backend};
+use super::{
+    Backend, BackendKind, Buffer, Description, Error, OwnedStream, Result, Stream, backend,
+};
 
+/// After a reset the same GPU is another `Device`, so no cache gives out what the old one held.
 pub struct Device {
     backend: &'static Backend,
     pub(super) context: Context,
     description: Description,
-    set_up_stream: OnceCell<OwnedStream>,
+    set_up: OnceCell<SetUp>,
+    is_gone: AtomicBool,
+}
+
+/// Made with the first thing that outlives its plan or handle.
+struct SetUp {
+    stream: OwnedStream,
+    /// HIP tells nobody of a reset, but frees this with all else.
+    witness: Buffer,
+    witness_number: Option<u64>,
 }
 
 impl Device {
@@ -37,22 +51,31 @@ impl Device {
     fn in_context(backend: &'static Backend, context: Context) -> Result<&'static Self> {
         static DEVICES: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
         let mut devices = DEVICES.lock();
-        if let Some(known) = devices.iter().find(|device| device.context == context) {
-            return Ok(known);
+        if let Some(at) = devices.iter().position(|it| it.context.selector == context.selector) {
+            if devices[at].context == context && !devices[at].was_reset() {
+                return Ok(devices[at]);
+            }
+            devices.swap_remove(at).is_gone.store(true, Ordering::Relaxed);
         }
-        let description = backend.driver().describe(context.number)?;
-        let device = Self { backend, context, description, set_up_stream: OnceCell::new() };
-        let device = &*Box::leak(Box::new(device));
+        let device = Self::new(backend, context, backend.driver().describe(context.number)?);
         devices.push(device);
         Ok(device)
+    }
+
+    fn new(backend: &'static Backend, context: Context, description: Description) -> &'static Self {
+        let (set_up, is_gone) = Default::default();
+        Box::leak(Box::new(Self { backend, context, description, set_up, is_gone }))
+    }
+
+    fn was_reset(&self) -> bool {
+        self.set_up.get().is_some_and(|it| it.witness.serial_number() != it.witness_number)
     }
 
     /// A device that need not be here. It runs nothing, and has only a compiler.
     pub fn imaginary(kind: BackendKind, description: Description) -> &'static Self {
         let driver = Box::new(Imaginary::new(description.clone()));
         let backend = Box::leak(Box::new(Backend::without_runtime(kind, driver)));
-        let (context, set_up_stream) = (imaginary::CONTEXT, OnceCell::new());
-        Box::leak(Box::new(Self { backend, context, description, set_up_stream }))
+        Self::new(backend, imaginary::CONTEXT, description)
     }
 
     pub fn is_imaginary(&self) -> bool {
@@ -86,7 +109,11 @@ impl Device {
     /// Runs `work` on a stream of our own and waits for it. This is legal while the caller captures
     /// a graph, and adds nothing to that graph.
     pub fn set_up<T>(&'static self, work: impl FnOnce(Stream) -> Result<T>) -> Result<T> {
-        let stream = self.set_up_stream.get_or_try_init(|| OwnedStream::new(self))?.stream();
+        let set_up = self.set_up.get_or_try_init(|| {
+            let (stream, witness) = (OwnedStream::new(self)?, Buffer::new(self, 1)?);
+            Ok::<_, Error>(SetUp { stream, witness_number: witness.serial_number(), witness })
+        })?;
+        let stream = set_up.stream.stream();
         self.outside_capture(|| {
             let outcome = work(stream);
             self.synchronize(stream).and(outcome)
@@ -116,7 +143,7 @@ impl Device {
 
     /// Gives something back to the runtime, for a destructor, which has nobody to tell of a failure.
     pub(super) fn release(&self, give_back: impl FnOnce() -> Result<()>) {
-        if !process_is_exiting() {
+        if !process_is_exiting() && !self.is_gone.load(Ordering::Relaxed) {
             let _ = self.outside_capture(give_back);
         }
     }

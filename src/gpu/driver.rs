@@ -18,6 +18,7 @@ pub const HOST_MEMORY_PORTABLE: c_uint = 1;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
 pub const CAPTURE_MODE_RELAXED: c_int = 2;
 pub const CAPTURE_STATUS_NONE: c_int = 0;
+pub const POINTER_BUFFER_ID: c_int = 7;
 pub const EVENT_DEFAULT: c_uint = 0;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 pub const LAUNCH_BUFFER_POINTER: usize = 1;
@@ -31,6 +32,10 @@ function_table! {
         allocate_host = hipHostMalloc | cuMemHostAlloc(*mut Address, usize, c_uint);
         free_host = hipHostFree | cuMemFreeHost(Address);
         can_access_peer = hipDeviceCanAccessPeer | cuDeviceCanAccessPeer(*mut c_int, c_int, c_int);
+        allocate_in_stream = hipMallocAsync | cuMemAllocAsync(*mut Address, usize, Stream);
+        free_in_stream = hipFreeAsync | cuMemFreeAsync(Address, Stream);
+        pointer_attribute =
+            hipPointerGetAttribute | cuPointerGetAttribute(*mut c_void, c_int, Address);
         synchronize_device = hipDeviceSynchronize | cuCtxSynchronize();
 
         create_stream = hipStreamCreateWithFlags | cuStreamCreate(*mut Stream, c_uint);

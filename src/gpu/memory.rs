@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::driver::call;
+use super::driver::{POINTER_BUFFER_ID, call};
 use super::{Device, Result, Stream};
 
 /// A place in memory that only the runtime and kernels may look into.
@@ -91,6 +91,49 @@ impl Buffer {
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// A number that no other allocation of the process has had, if this memory still is one.
+    pub(super) fn serial_number(&self) -> Option<u64> {
+        let (device, mut number) = (self.device, 0u64);
+        let (query, result) = (device.calls().pointer_attribute, (&raw mut number).cast());
+        // SAFETY: it only looks the address up, and writes one integer of at most 64 bits.
+        let found = device.while_current(|| unsafe {
+            call!(device.driver(), query, result, POINTER_BUFFER_ID, self.address)
+        });
+        found.ok().map(|()| number)
+    }
+}
+
+/// Memory for the work that a capturing stream gets while this lives. The graph owns it.
+#[derive(Debug)]
+pub struct GraphMemory {
+    device: &'static Device,
+    stream: Stream,
+    address: Address,
+}
+
+impl GraphMemory {
+    pub fn new(device: &'static Device, stream: Stream, bytes: usize) -> Result<Self> {
+        let mut address = Address::NULL;
+        // SAFETY: the runtime checks the stream, and writes one address.
+        device.while_current(|| unsafe {
+            call!(device.driver(), device.calls().allocate_in_stream, &mut address, bytes, stream)
+        })?;
+        Ok(Self { device, stream, address })
+    }
+
+    pub fn address(&self) -> Address {
+        self.address
+    }
+}
+
+impl Drop for GraphMemory {
+    fn drop(&mut self) {
+        let Self { device, stream, address } = *self;
+        let free = device.calls().free_in_stream;
+        // SAFETY: we allocated it, and this is the only place that frees it.
+        device.release(|| unsafe { call!(device.driver(), free, address, stream) });
     }
 }
 

@@ -29,7 +29,7 @@ pub use description::{Description, MatrixUnits, Vendor};
 pub use device::Device;
 pub use host::HostPointer;
 pub use kernel::{BlockShape, Kernel};
-pub use memory::{Address, Buffer, Rows};
+pub use memory::{Address, Buffer, GraphMemory, Rows};
 pub use peers::HostBuffer;
 pub use stream::{CaptureId, Event, OwnedStream, Stream, StreamIdentity};
 pub use tensor::{Tensor, TensorElement, TensorMap};

@@ -234,3 +234,24 @@ fn descriptions_count_compute_units_and_the_infinity_cache() {
         });
     }
 }
+
+#[test]
+fn nothing_from_before_a_reset_is_used_or_freed() {
+    on_cpu(&[], || {
+        const LENGTH: usize = 256;
+        let transform_an_impulse = || {
+            let mut impulse = [[0f32; 2]; LENGTH];
+            impulse[1][0] = 1.0;
+            let (data, mut plan) = (DeviceArray::new(&impulse), 0u64);
+            succeed!("hipfftPlan1d", &mut plan, LENGTH, C2C, 1);
+            succeed!("hipfftExecC2C", plan, &data, &data, FORWARD);
+            succeed!("hipfftDestroy", plan);
+            data.to_vec()
+        };
+        let before = transform_an_impulse();
+        let held = cpu_runtime_count("live allocations");
+        assert_eq!(call_hip("hipDeviceReset", &[]), 0);
+        assert_eq!(transform_an_impulse(), before);
+        assert_eq!(cpu_runtime_count("live allocations"), held);
+    });
+}

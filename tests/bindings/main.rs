@@ -30,6 +30,7 @@ const LIBRARY_NAMES: Names = &[
     ("NOT_READY", "hipErrorNotReady"),
     ("OUT_OF_MEMORY", "hipErrorOutOfMemory"),
     ("PEER_ALREADY_ENABLED", "hipErrorPeerAccessAlreadyEnabled"),
+    ("POINTER_BUFFER_ID", "HIP_POINTER_ATTRIBUTE_BUFFER_ID"),
     ("STREAM_NON_BLOCKING", "hipStreamNonBlocking"),
     ("STREAM_PER_THREAD", "hipStreamPerThread"),
     ("SUCCESS", "hipSuccess"),

@@ -1,5 +1,5 @@
-//! Calls that are captured, repeated or run beside others. The routines here are all those of
-//! levels 1 and 2 that use a handle's scratch or counters.
+//! Calls that are captured, repeated or run beside others. The routines here use a handle's scratch
+//! or counters: all of levels 1 and 2 that do, and a product that splits its sum.
 
 use std::thread;
 
@@ -39,12 +39,15 @@ fn works(seed: u64) -> Vec<Work> {
     let symmetric = v.clone().poisoned().becoming(&whole_v, tolerance);
     let multiplied = v.clone().becoming(&lower_v, tolerance);
     let solved = vector(&lower_v).becoming(&vs, tolerance);
+    let column = x.clone().claiming_step(long as i64);
+    let split = Operand::matrix(S, &sums, 2).poisoned().becoming(&sums, tolerance);
     vec![
         ("Snrm2", arguments![long, x, norm_result].into()),
         ("Sgemv", arguments![OP_N, 2, long, one, thin, x, zero, y].into()),
         ("Ssymv", arguments![LOWER, order, one, a, v, zero, symmetric].into()),
         ("Strmv", arguments![LOWER, OP_N, NON_UNIT, order, a, multiplied].into()),
         ("Strsv", arguments![LOWER, OP_N, NON_UNIT, order, a, solved].into()),
+        ("Sgemm", arguments![OP_N, OP_N, 2, 1, long, one, thin, column, zero, split].into()),
     ]
 }
 
@@ -77,7 +80,7 @@ fn the_same_call_gives_the_same_bits_however_its_blocks_are_ordered() {
         let (handle, stream, calls) = (Handle::create(), Stream::create(), Calls::new(&works));
         calls.start(&handle, &stream);
         calls.verify(&stream);
-        for (call, output) in calls.0.iter().zip([1, 4, 4, 1, 1]) {
+        for (call, output) in calls.0.iter().zip([1, 4, 4, 1, 1, 4]) {
             eprintln!("{:?}", call.values(output)[0].as_slice());
         }
     };
@@ -142,6 +145,8 @@ fn scratch_is_reused_within_a_stream_never_across_lanes_and_stays_bounded() {
     in_own_process(&[("ROSEHIP_BACKEND", "cpu")], || {
         let live = || rosehip_harness::runtime::cpu_runtime_count("live allocations");
         let (calls, streams) = (Calls::new(&works(9)[..1]), [(); 200].map(|()| Stream::create()));
+        // A device keeps one allocation from its first set-up on.
+        calls.start(&Handle::create(), &streams[0]);
         let (at_first, handle) = (live(), Handle::create());
         let new_buffers_of = |work: &dyn Fn()| {
             let before = live();
@@ -179,5 +184,26 @@ fn no_work_is_lost_past_the_grid_limit() {
         let (handle, stream, calls) = (Handle::create(), Stream::create(), Calls::new(&works));
         calls.start(&handle, &stream);
         calls.verify(&stream);
+    });
+}
+
+#[test]
+fn capturing_again_and_again_takes_bounded_memory() {
+    in_own_process(&[("ROSEHIP_CPU_HARSH", "")], || {
+        let (handle, stream, works) = (Handle::create(), Stream::create(), works(11));
+        let capture = |calls: &Calls| {
+            stream.capture(CaptureMode::ThreadLocal, || calls.start(&handle, &stream))
+        };
+        // Each capture of this takes two of the smallest buffers, of 64 KiB.
+        let small = Calls::new(&works[..1]);
+        (0..2100).for_each(|_| drop(capture(&small)));
+        let is_on_cpu = rosehip_harness::backend_name() == "cpu";
+        let live = || is_on_cpu.then(|| rosehip_harness::runtime::cpu_runtime_count("live bytes"));
+        let (calls, before) = (Calls::new(&works), live());
+        let graph = capture(&calls);
+        graph.launch(&stream);
+        calls.verify(&stream);
+        drop(graph);
+        assert_eq!(live(), before);
     });
 }

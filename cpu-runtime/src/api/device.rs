@@ -93,3 +93,10 @@ pub extern "C" fn hipDeviceDisablePeerAccess(peer: i32) -> Status {
         require(PEERS.lock().remove(&pair), Error::PeerAccessNotEnabled)
     })
 }
+
+/// Frees the current device's memory. Its streams and events stay, unlike those of AMD's runtime.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hipDeviceReset() -> Status {
+    let device = Device::current();
+    call(|| queue::drain_device(device).and(crate::memory::free_all_on(device)))
+}

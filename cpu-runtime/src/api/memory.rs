@@ -1,15 +1,18 @@
 //! Allocating, copying and filling. Addresses are taken as integers.
 
+use std::ffi::c_void;
+
 use super::{Out, Status, call, fallible_call, give};
 use crate::counters::Counter;
 use crate::devices::Device;
 use crate::error::{Error, Result, require};
 use crate::handles::Handle;
-use crate::memory::{self, Kind};
+use crate::memory::{self, GraphAllocation, Kind};
 use crate::queue::{self, CaptureStatus, Rows, Work, queues};
 
 const hipMemcpyDeviceToDevice: i32 = 3;
 const hipMemcpyDefault: i32 = 4;
+const HIP_POINTER_ATTRIBUTE_BUFFER_ID: i32 = 7;
 const hipMemoryTypeUnregistered: i32 = 0;
 
 /// `hipPointerAttribute_t`.
@@ -88,12 +91,17 @@ pub extern "C" fn hipHostMalloc(address: Out<usize>, bytes: usize, _flags: u32) 
     allocate(address, bytes, Kind::Host)
 }
 
-/// Graphs that own memory are not modelled, so a capturing stream refuses this too.
+/// Under capture the graph owns the memory, from now until it is destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn hipMallocAsync(address: Out<usize>, bytes: usize, stream: Handle) -> Status {
     fallible_call(|| {
-        queues().forbid_during_any_capture(Error::StreamCaptureUnsupported)?;
         let device = queues().device_of(stream)?;
+        if is_capturing(stream)? {
+            let start = memory::allocate(bytes, Kind::Device, device)?;
+            queue::submit(stream, Work::Own { _memory: GraphAllocation(start).into() })?;
+            return give(address, || Ok(start));
+        }
+        queues().forbid_during_any_capture(Error::StreamCaptureUnsupported)?;
         give(address, || memory::allocate(bytes, Kind::Device, device))
     })
 }
@@ -119,8 +127,10 @@ pub unsafe extern "C" fn hipHostFree(address: usize) -> Status {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hipFreeAsync(address: usize, stream: Handle) -> Status {
     call(|| {
-        require(!is_capturing(stream)?, Error::NotSupported)?;
-        if address == 0 { Ok(()) } else { queue::submit(stream, Work::Free { start: address }) }
+        if address == 0 || is_capturing(stream)? {
+            return Ok(());
+        }
+        queue::submit(stream, Work::Free { start: address })
     })
 }
 
@@ -129,6 +139,23 @@ pub extern "C" fn hipMemGetInfo(free: Out<usize>, total: Out<usize>) -> Status {
     call(|| {
         give(free, || Ok(memory::free_bytes()))?;
         give(total, || Ok(memory::total_bytes()))
+    })
+}
+
+/// Only the buffer's id, of which AMD's runtime writes 32 bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hipPointerGetAttribute(
+    out: *mut c_void,
+    which: i32,
+    address: usize,
+) -> Status {
+    call(|| {
+        require(which == HIP_POINTER_ATTRIBUTE_BUFFER_ID, Error::NotSupported)?;
+        let allocation =
+            memory::find(address).filter(|_| !out.is_null()).ok_or(Error::InvalidValue)?;
+        // SAFETY: the caller gives room for the attribute.
+        unsafe { out.cast::<u32>().write_unaligned(allocation.serial_number) };
+        Ok(())
     })
 }
 

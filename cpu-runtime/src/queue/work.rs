@@ -21,6 +21,7 @@ pub enum Work {
     Copy { to: Rows, from: Rows, width: usize, height: usize },
     Fill { start: usize, byte: u8, bytes: usize },
     Free { start: usize },
+    Own { _memory: Arc<memory::GraphAllocation> },
     HostFunction { function: unsafe extern "C" fn(usize), argument: usize },
     Stamp(Arc<OnceLock<Instant>>),
     Graph(Arc<[Work]>),
@@ -45,6 +46,7 @@ impl Work {
             },
             // SAFETY: the caller vouched for the function and its argument.
             Self::HostFunction { function, argument } => unsafe { function(argument) },
+            Self::Own { .. } => {}
             Self::Stamp(ref time) => drop(time.set(Instant::now())),
         }
         Ok(())
