@@ -42,6 +42,7 @@ pub fn best(shape: &Shape, device: &Description) -> Choice {
 pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     let arithmetic = Arithmetic::of(shape.types, device);
     let mut choices = Vec::with_capacity(32);
+    // Where it applies, the kernel of tiny products is bound by memory, which none can beat.
     if let Some(teams) = tiny::Teams::of(shape, arithmetic, device) {
         choices.push(Choice {
             method: Method::Tiny(teams),
@@ -52,7 +53,7 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     let tiled = Setting { shape, arithmetic, device }
         .tilings()
         .map(|tiling| (Method::Tiled(tiling), Model::of_tiled(tiling, shape, arithmetic, device)));
-    let hopper = hopper::Tiling::candidates(shape, arithmetic, device).iter().map(|&tiling| {
+    let hopper = hopper::Tiling::candidates(shape, arithmetic, device).map(|tiling| {
         (Method::Hopper(tiling), Model::of_hopper(tiling, shape, arithmetic, device))
     });
     for (method, model) in tiled.chain(hopper) {
@@ -113,7 +114,9 @@ mod tests {
     fn every_candidate_fits_its_device() {
         for device in devices() {
             for element in [F16, F32, F64, C32, C64] {
-                for (sizes, members) in [([32; 3], 4096), ([4096; 3], 1), ([16, 16, 1 << 20], 1)] {
+                for (sizes, members) in
+                    [([32; 3], 4096), ([512, 512, 64], 256), ([4096; 3], 1), ([16, 16, 1 << 20], 1)]
+                {
                     let alignment = [Alignment::Certain(16), Alignment::Likely(8)];
                     let shape = Shape { members, alignment, ..shape(element, sizes) };
                     for choice in candidates(&shape, &device) {

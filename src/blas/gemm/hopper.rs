@@ -40,10 +40,9 @@ pub struct Tiling {
     pub resident: i64,
 }
 
-const TILINGS: [Tiling; 7] = [
+const TILINGS: [Tiling; 6] = [
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 256, n: 128, stages: 4, outboxes: 2, cluster: 1, resident: 1 },
-    Tiling { m: 192, n: 128, stages: 5, outboxes: 1, cluster: 2, resident: 1 },
     Tiling { m: 128, n: 128, stages: 6, outboxes: 2, cluster: 1, resident: 1 },
     Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 2, resident: 1 },
     Tiling { m: 128, n: 64, stages: 8, outboxes: 2, cluster: 1, resident: 1 },
@@ -60,7 +59,7 @@ impl Tiling {
         shape: &Shape,
         arithmetic: Arithmetic,
         device: &Description,
-    ) -> &'static [Self] {
+    ) -> impl Iterator<Item = Self> {
         let has_instruction = device.matrix_units == MatrixUnits::Wgmma
             && arithmetic.family == Family::Mma
             && arithmetic.sum_bytes() == 4;
@@ -70,11 +69,14 @@ impl Tiling {
             .saturating_mul(shape.members);
         let is_countable =
             [shape.m, shape.n, shape.k, jobs].iter().all(|it| (1..LONGEST_SIDE).contains(it));
-        if has_instruction && is_plain && is_countable && repack::is_possible(shape, arithmetic) {
-            &TILINGS
-        } else {
-            &[]
-        }
+        let applies =
+            has_instruction && is_plain && is_countable && repack::is_possible(shape, arithmetic);
+        // With so few steps it is the results that take the time, so a stage makes room for them.
+        let is_shallow = shape.k <= 2 * tile_k(arithmetic);
+        TILINGS.into_iter().filter(move |_| applies).map(move |tiling| match is_shallow {
+            true => Self { stages: tiling.stages - 1, outboxes: 2 * tiling.outboxes, ..tiling },
+            false => tiling,
+        })
     }
 
     /// What reaches a block of A and of B in a step.

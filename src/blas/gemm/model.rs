@@ -16,6 +16,8 @@ const LATENCY: f64 = 1600.0;
 const LAUNCH: f64 = 6000.0;
 /// What one more split costs the kernel that adds them, however few the results.
 const COMBINING: f64 = 12.0;
+/// Between kernels that are equally busy, the one that waits less wins.
+const TIE_BREAK: f64 = 1.0 / 32.0;
 
 pub struct Model {
     /// A tile's m, n and k.
@@ -28,7 +30,7 @@ pub struct Model {
     step: f64,
     /// The least that one block takes for a step.
     lone_step: f64,
-    /// What a job costs a multiprocessor to begin, and how long its block then waits.
+    /// What a job costs a multiprocessor besides its steps, and how long its block waits to begin.
     start: f64,
     delay: f64,
     /// The time before the kernel can start.
@@ -66,6 +68,8 @@ impl Model {
         let loading = bytes / CACHE_RATE * if by_elements { UNALIGNED } else { 1.0 };
         let fragments = Setting { shape, arithmetic, device }.fragment_bytes(tiling);
         let besides = BOOKKEEPING * waves_per_simd + fragments as f64 / SHARED_MEMORY_RATE;
+        // The fewer blocks there are to turn to, the more one's writing holds up the arithmetic.
+        let writing = (m * n * shape.types.total().bytes()) as f64 / CACHE_RATE;
         let lone_computing = computing / waves_per_simd.min(1.0) + 2.0 * BOOKKEEPING;
         Self {
             tile: [m, n, k],
@@ -74,7 +78,7 @@ impl Model {
             resident,
             step: overlapped(overlapped(computing, besides), loading),
             lone_step: lone_computing.max(LATENCY / (stages - 1) as f64),
-            start: START * waves_per_simd,
+            start: START * waves_per_simd + 4.0 * writing / resident as f64,
             delay: 2.0 * LATENCY,
             preparation: 0.0,
             can_split: arithmetic.family != Family::HalfFma,
@@ -148,7 +152,7 @@ impl Model {
         let rounds = (jobs / self.resident as f64).ceil();
         let waiting = rounds * (steps * self.lone_step + writing + self.delay);
 
-        let working = busy.max(waiting) + waiting.min(busy) / 32.0;
+        let working = busy.max(waiting) + waiting.min(busy) * TIE_BREAK;
         let from_memory = |bytes: f64| bytes / MEMORY_RATE / self.multiprocessors as f64;
         let operand_bytes =
             (shape.m + shape.n) as f64 * (shape.k * shape.types.stored[0].bytes()) as f64;

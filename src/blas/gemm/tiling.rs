@@ -6,6 +6,7 @@ use crate::blas::data_type::DataType;
 use crate::gpu::{Description, MatrixUnits, Vendor};
 
 const CHUNK_BYTES: i64 = 16;
+const LINE_BYTES: i64 = 128;
 const MOST_REGISTERS: i64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +41,11 @@ pub(super) struct Setting<'a> {
 
 impl Setting<'_> {
     pub fn tilings(self) -> impl Iterator<Item = Tiling> {
-        let large = self.large_outlines().iter().map(move |&outline| self.tiling(outline, 128));
-        // These are bound by memory, which gives long runs faster.
-        let is_long = self.is_asynchronous() && self.shape.k * self.staged_bytes() >= 1024;
-        let line_bytes = if is_long { 256 } else { 128 };
+        const LONG_K_BYTES: i64 = 8 * LINE_BYTES;
+        let large = self.large_outlines().iter().map(move |&it| self.tiling(it, LINE_BYTES));
+        // The small tiles are bound by memory, which gives two neighbouring lines faster than one.
+        let is_long = self.is_asynchronous() && self.shape.k * self.staged_bytes() >= LONG_K_BYTES;
+        let line_bytes = if is_long { 2 * LINE_BYTES } else { LINE_BYTES };
         large.chain(self.small_outlines().map(|outline| self.tiling(outline, line_bytes)))
     }
 
@@ -88,9 +90,8 @@ impl Setting<'_> {
     /// The deepest tiles, with up to `line_bytes` of k, that let two blocks share a multiprocessor:
     /// one multiplies while the other waits.
     fn tiling(self, [m, n, waves_m, waves_n]: Outline, line_bytes: i64) -> Tiling {
-        const SHORTEST_LINE_BYTES: i64 = 64;
         let (_, groups) = self.lanes();
-        let shallowest = (SHORTEST_LINE_BYTES / self.staged_bytes()).max(groups * self.values());
+        let shallowest = (LINE_BYTES / 2 / self.staged_bytes()).max(groups * self.values());
         let stages = if self.is_asynchronous() && self.shape.k > shallowest { 3 } else { 2 };
         let mut tiling = Tiling { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1 };
         while tiling.k < self.shape.k.min(line_bytes / self.staged_bytes()) {
@@ -113,7 +114,8 @@ impl Setting<'_> {
 
     /// Roughly those of a thread.
     fn registers(self, tiling: Tiling) -> i64 {
-        let for_addresses = if self.is_asynchronous() && !tiling.reads_ahead() { 44 } else { 56 };
+        const FOR_ADDRESSES: i64 = 56;
+        const FEWEST: i64 = 72;
         let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
         let sums = m * n * self.arithmetic.sum_bytes() / threads;
         let round = self.slots(tiling) * self.values() * self.staged_bytes();
@@ -121,7 +123,12 @@ impl Setting<'_> {
         let fragments = if tiling.reads_ahead() { round * 3 / 2 } else { round };
         let tiles = (m + n) * k * self.shape.types.stored[0].bytes() / threads;
         let held = if self.is_asynchronous() { 0 } else { tiles };
-        ((sums + fragments + held) / 4 + for_addresses).min(MOST_REGISTERS)
+        let data = (sums + fragments + held) / 4;
+        // With a single step, only other blocks can hide a block's waits, so many must fit.
+        let is_single_step = self.is_asynchronous() && !tiling.reads_ahead();
+        let for_addresses =
+            if is_single_step { FOR_ADDRESSES.min(data / 2) } else { FOR_ADDRESSES };
+        (data + for_addresses).clamp(FEWEST, MOST_REGISTERS)
     }
 
     /// The rows of A and columns of B that a lane holds.

@@ -104,6 +104,7 @@ impl Teams {
 
     pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
         let rounded = Arithmetic::of(shape.types, device).rounded;
+        let element_bytes = shape.types.stored[0].bytes();
         let threads = ((self.members * self.team(shape)) as u32).next_multiple_of(device.wave_size);
         let (a, b, member_size) = (Tile::of(shape, 0), Tile::of(shape, 1), member_size(shape));
         shape
@@ -122,6 +123,7 @@ impl Teams {
             .int("MEMBERS", self.members)
             .flag("A_K_MAJOR", shape.k_major[0])
             .flag("B_K_MAJOR", shape.k_major[1])
+            .flag("ALIGNED", shape.alignment.iter().all(|it| it.certain() >= element_bytes))
             .int("WIDTH_A", a.width)
             .int("WIDTH_B", b.width)
             .int("PITCH_A", a.pitch)

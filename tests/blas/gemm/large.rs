@@ -55,6 +55,26 @@ fn every_tile_multiplies_in_every_orientation() {
     });
 }
 
+/// Hopper repacks these operands, which are too large for it to take at once.
+#[test]
+#[ignore = "needs a GPU"]
+fn products_are_cut_up_by_rows_columns_or_members() {
+    let tf32 = |sizes, ops, members| {
+        let case = Case::mixed(S, S, S, sizes).computing_in(COMPUTE_32F_FAST_TF32);
+        Case { ops, members, input_epsilon: H.epsilon(), is_aligned: false, ..case }
+    };
+    let cases = [
+        tf32([33_000, 512, 1024], (OP_N, OP_N), 1),
+        tf32([512, 33_000, 1024], (OP_T, OP_T), 1),
+        tf32([1024; 3], (OP_N, OP_T), 17),
+    ];
+    std::thread::scope(|scope| {
+        for case in &cases {
+            scope.spawn(|| case.check_once());
+        }
+    });
+}
+
 #[test]
 fn batches_of_middling_half_products_multiply() {
     let members = if backend_name() == "cpu" { 2 } else { 24 };

@@ -59,3 +59,34 @@ fn large_batches_of_tiny_matrices_multiply() {
         Case { beta: 0.0.into(), ..case }.check_once();
     }
 }
+
+#[test]
+fn complex_matrices_may_be_aligned_as_their_parts_are() {
+    let batched = |element: Element| {
+        let forms = Form::all_of(&element.routine("gemm"));
+        forms.into_iter().find(|form| form.batching == Batching::Table).unwrap()
+    };
+    for (element, (side, members)) in every(Element::COMPLEX, [(30, 1), (4, 1024)]) {
+        let random = &mut Rng::with_seed(1);
+        let [a, b, c] = [(); 3].map(|()| random_matrices(random, element, (side, side), members));
+        let one = Complex64::from(1.0);
+        let sums: Vec<_> = (0..members).map(|i| product(one, &a[i], &b[i], one, &c[i])).collect();
+
+        let parts = |batch: &[Values]| -> Vec<Values> {
+            let part = |values: &Values, row: usize, column| {
+                let Complex64 { re, im } = values[(row / 2, column)];
+                [re, im][row % 2].into()
+            };
+            batch.iter().map(|it| Values::from_fn(2 * side, side, |i, j| part(it, i, j))).collect()
+        };
+        let [a, b, c] = [a, b, c].map(|batch| {
+            Operand::matrix(element.real(), &parts(&batch), 2 * side)
+                .claiming_step(side as i64)
+                .shifted(1)
+        });
+        let c = c.becoming(&parts(&sums), Case::of(element, [side; 3]).tolerance());
+        let one = Operand::scalar(element, one);
+        let arguments = arguments![OP_N, OP_N, side, side, side, one, a, b, one, c, BatchCount];
+        check_form(&batched(element), POINTER_MODE_HOST, &arguments, SUCCESS);
+    }
+}

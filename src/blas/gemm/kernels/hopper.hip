@@ -61,9 +61,8 @@ template <class Body> DEVICE void for_each_job(const Arguments& arguments, Body&
 template <bool K_MAJOR, int BOXES, int BLOCKS>
 DEVICE void load_tile(u32 tile, const TensorMap& map, int first_row, int k, int member,
                       Barrier filled) {
-    UNROLL for (int share = 0; share < divide_up(BOXES, BLOCKS); share++) {
+    UNROLL for (int share = 0; share < BOXES / BLOCKS; share++) {
         const int box = share * BLOCKS + block_index() % BLOCKS, row = first_row + box * BOX_LINES;
-        if (BOXES % BLOCKS != 0 && box >= BOXES) break;
         load_box<BLOCKS>(tile + box * BOX_BYTES, map, K_MAJOR ? k : row, K_MAJOR ? row : k, member,
                          filled);
     }

@@ -105,21 +105,17 @@ template <class Sum, int COUNT> DEVICE void pin(Sum (&sums)[COUNT]) {
     "7,%" #tens "8,%" #tens "9,"
 #define FIRST_30 TEN() TEN(1) TEN(2)
 #define FIRST_60 FIRST_30 TEN(3) TEN(4) TEN(5)
-#define FIRST_90 FIRST_60 TEN(6) TEN(7) TEN(8)
-#define FIRST_120 FIRST_90 TEN(9) TEN(10) TEN(11)
+#define FIRST_120 FIRST_60 TEN(6) TEN(7) TEN(8) TEN(9) TEN(10) TEN(11)
 #define OPERANDS_64 "{" FIRST_30 "%30,%31}, %32, %33"
 #define OPERANDS_128 "{" FIRST_60 "%60,%61,%62,%63}, %64, %65"
-#define OPERANDS_192 "{" FIRST_90 "%90,%91,%92,%93,%94,%95}, %96, %97"
 #define OPERANDS_256 "{" FIRST_120 "%120,%121,%122,%123,%124,%125,%126,%127}, %128, %129"
 #define TRANSPOSES_64 "%34, %35"
 #define TRANSPOSES_128 "%66, %67"
-#define TRANSPOSES_192 "%98, %99"
 #define TRANSPOSES_256 "%130, %131"
 #define SUMS_8(as, i) as(sums[i]), as(sums[i + 1]), as(sums[i + 2]), as(sums[i + 3])
 #define SUMS_32(as, i) SUMS_8(as, i), SUMS_8(as, i + 4), SUMS_8(as, i + 8), SUMS_8(as, i + 12)
 #define SUMS_64(as, i) SUMS_32(as, i), SUMS_32(as, i + 16)
 #define SUMS_128(as, i) SUMS_64(as, i), SUMS_64(as, i + 32)
-#define SUMS_192(as, i) SUMS_128(as, i), SUMS_64(as, i + 64)
 #define SUMS_256(as, i) SUMS_128(as, i), SUMS_128(as, i + 64)
 #define WGMMA(width, types, as, options)                                                         \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #width types " " OPERANDS_##width options ";" \
@@ -139,6 +135,5 @@ template <class T, bool LEFT_K_MAJOR, bool RIGHT_K_MAJOR, class Sum, int COUNT>
 DEVICE void start_product(Sum (&sums)[COUNT], u64 left, u64 right) {
     if constexpr (COUNT == 32) { WGMMA_OF_WIDTH(64); }
     else if constexpr (COUNT == 64) { WGMMA_OF_WIDTH(128); }
-    else if constexpr (COUNT == 96) { WGMMA_OF_WIDTH(192); }
     else { WGMMA_OF_WIDTH(256); }
 }

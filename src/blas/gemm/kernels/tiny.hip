@@ -29,7 +29,10 @@ template <class Stored, class Rounded, int ROWS, bool K_MAJOR, int WIDTH, int PI
     DEVICE void fetch(const Stored* matrix, i64 leading, u32 rank) {
         UNROLL for (int pass = 0; pass < PASSES; pass++) {
             const u32 pack = smaller<u32>(rank + pass * TEAM, PACKS - 1);
-            held[pass] = load_pack<WIDTH>(matrix + line(pack) * leading + place(pack));
+            const Stored* from = matrix + line(pack) * leading + place(pack);
+            // A complex number need only be aligned as its parts are.
+            if constexpr (WIDTH > 1 || ALIGNED) held[pass] = load_pack<WIDTH>(from);
+            else held[pass][0] = *from;
         }
     }
 

@@ -83,7 +83,7 @@ template <int HEIGHT, int WIDTH> struct Writer {
     }
 
     DEVICE Output result(Total sum, Output old) const {
-        return convert<Output>(fused(alpha, sum, fused(beta, convert<Total>(old), Total{})));
+        return added(sum, fused(beta, convert<Total>(old), Total{}));
     }
 
     // Whether the window is all outside the triangle, and whether it is all well inside.
@@ -113,6 +113,9 @@ template <int HEIGHT, int WIDTH> struct Writer {
         if (is_zero(beta) && is_one(alpha)) {
             UNROLL for (int i = 0; i < COUNT; i++)
                 UNROLL for (int e = 0; e < PACK; e++) packs[i][e] = convert<Output>(sums[i][e]);
+        } else if (WHOLE && sizeof(RealOf<Total>) == sizeof(double) && is_one(beta)) {
+            UNROLL for (int i = 0; i < COUNT; i++)
+                UNROLL for (int e = 0; e < PACK; e++) packs[i][e] = added(sums[i][e], packs[i][e]);
         } else {
             UNROLL for (int i = 0; i < COUNT; i++) {
                 if (!WHOLE) packs[i][0] = kept(packs[i][0], at[i]);
@@ -131,6 +134,10 @@ template <int HEIGHT, int WIDTH> struct Writer {
     DEVICE int top_right() const { return depth({0, WIDTH - 1}); }
     DEVICE int bottom_left() const { return depth({HEIGHT - 1, 0}); }
     DEVICE bool covers(Place at) const { return contains(at) && depth(at) >= 0; }
+
+    template <class T> DEVICE Output added(Total sum, T to_this) const {
+        return convert<Output>(fused(alpha, sum, convert<Total>(to_this)));
+    }
 
     // What C keeps of a value at this place.
     DEVICE Output kept(Output x, Place at) const {
