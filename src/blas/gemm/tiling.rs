@@ -51,16 +51,18 @@ impl Setting<'_> {
 
     /// The largest tiles whose sums leave registers for the operands, and those a size below.
     fn large_outlines(self) -> &'static [Outline] {
-        // On AMD a lane of a short wave has too few registers for a quarter of the largest tiles.
-        let takes_quarters = self.device.vendor == Vendor::Nvidia || self.device.wave_size == 64;
         let widens = self.arithmetic.sum_bytes() > self.staged_bytes().max(4);
-        match (takes_quarters, self.arithmetic.sum_bytes()) {
-            (true, 4) => &[[128, 128, 2, 2], [64, 64, 2, 2]],
-            (true, 8) if !widens => &[[128, 64, 2, 2], [64, 64, 2, 2]],
-            (true, _) => &[[64, 64, 2, 2]],
-            (false, 4) => &[[128, 128, 2, 4], [64, 64, 2, 2]],
-            (false, 8) => &[[128, 64, 4, 2], [64, 64, 2, 4]],
-            (false, _) => &[[64, 64, 2, 4]],
+        match (self.device.vendor, self.device.wave_size, self.arithmetic.sum_bytes()) {
+            (Vendor::Nvidia, _, 4) | (_, 64, 4) => &[[128, 128, 2, 2], [64, 64, 2, 2]],
+            (Vendor::Nvidia, _, 8) if !widens => &[[128, 64, 2, 2], [64, 64, 2, 2]],
+            (Vendor::Nvidia, ..) => &[[64, 64, 2, 2]],
+            // With more rows to a wave, the results would take over half of the shared memory.
+            (_, 64, 8) => &[[64, 128, 2, 2], [64, 64, 2, 2]],
+            (_, 64, _) => &[[64, 64, 4, 1]],
+            // A lane of AMD's short waves has too few registers for a quarter of the largest tiles.
+            (_, _, 4) => &[[128, 128, 2, 4], [64, 64, 2, 2]],
+            (_, _, 8) => &[[128, 64, 4, 2], [64, 64, 2, 4]],
+            _ => &[[64, 64, 2, 4]],
         }
     }
 
@@ -114,7 +116,6 @@ impl Setting<'_> {
 
     /// Roughly those of a thread.
     fn registers(self, tiling: Tiling) -> i64 {
-        const FOR_ADDRESSES: i64 = 56;
         const FEWEST: i64 = 72;
         let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
         let sums = m * n * self.arithmetic.sum_bytes() / threads;
@@ -126,9 +127,9 @@ impl Setting<'_> {
         let data = (sums + fragments + held) / 4;
         // With a single step, only other blocks can hide a block's waits, so many must fit.
         let is_single_step = self.is_asynchronous() && !tiling.reads_ahead();
-        let for_addresses =
-            if is_single_step { FOR_ADDRESSES.min(data / 2) } else { FOR_ADDRESSES };
-        (data + for_addresses).clamp(FEWEST, MOST_REGISTERS)
+        let besides = if self.device.vendor == Vendor::Amd { 96 } else { 56 };
+        let besides = if is_single_step { besides.min(data / 2) } else { besides };
+        (data + besides).clamp(FEWEST, MOST_REGISTERS)
     }
 
     /// The rows of A and columns of B that a lane holds.

@@ -35,7 +35,11 @@ struct Fragment {
     // How many of a lane's rows are neighbours.
     static constexpr int SPAN = Layout::K_MAJOR ? 1 : smaller(SLOTS, MOST_SPAN);
 
-    Pack<Staged, VALUES> values[SLOTS];
+    using Values = Pack<Staged, VALUES>;
+    // As Values, each narrow element would get a register of its own.
+    using Held = Either<(sizeof(Staged) < 4), Pack<u32, sizeof(Values) / 4>, Values>;
+
+    Held held[SLOTS];
 
     static DEVICE u32 row(u32 slot, u32 lane) {
         return slot / SPAN * SPAN * LANES + lane * SPAN + slot % SPAN;
@@ -44,6 +48,7 @@ struct Fragment {
     DEVICE void read(int stage, int round, u32 first_row, u32 lane) {
         const u32 own = Layout::offset_of(first_row + row(0, lane), Unit::group() * RUN);
         constexpr int DEEP = Layout::K_MAJOR ? smaller(RUN, CHUNK) : 1;
+        Values values[SLOTS];
         UNROLL for (int k = 0; k < VALUES; k += DEEP) {
             UNROLL for (int slot = 0; slot < SLOTS; slot += SPAN) {
                 const u32 along_k = round * ROUND + k / RUN * RUN * Unit::GROUPS + k % RUN;
@@ -53,13 +58,14 @@ struct Fragment {
                     values[slot + i % SPAN][k + i / SPAN] = pack[i];
             }
         }
+        UNROLL for (int slot = 0; slot < SLOTS; slot++) held[slot] = bit_cast<Held>(values[slot]);
     }
 
     // The real (0) or imaginary (1) parts of one instruction's values, negated on request.
     DEVICE Pack<Operand, UNIT_DEPTH> operand(int slot, int k, int part, bool negate) const {
         Pack<Operand, UNIT_DEPTH> pack;
         UNROLL for (int i = 0; i < UNIT_DEPTH; i++) {
-            const Staged x = values[slot][k + i];
+            const Staged x = bit_cast<Values>(held[slot])[k + i];
             if constexpr (is_complex<Staged>)
                 pack[i] = flip_sign(convert<Operand>(part == 0 ? x.re : x.im), negate);
             else pack[i] = convert<Operand>(x);
@@ -83,6 +89,15 @@ struct Fragments {
     }
 };
 
+// AMD's compiler would put the arithmetic off, and hold every round's fragments meanwhile. It can
+// be left to place MFMA, whose sums may be in registers of another kind.
+template <class Sums> DEVICE void pin([[maybe_unused]] Sums& sums) {
+#ifdef __AMDGCN__
+    if constexpr (is_same<Sums, Pack<RealOf<Total>, 1>>) asm volatile("" : "+v"(sums[0]));
+    else if constexpr (!is_same<UnitFamily, Mfma>) asm volatile("" : "+v"(sums));
+#endif
+}
+
 using Window = Writer<WAVE_M, WAVE_N>;
 
 struct WaveSums {
@@ -97,17 +112,9 @@ struct WaveSums {
         UNROLL for (int k = 0; k < VALUES; k += UNIT_DEPTH)
             UNROLL for (int pair = 0; pair < PARTS * PARTS; pair++)
                 add_parts(fragments.a, pair / 2, fragments.b, pair % 2, k, conjugate_b);
-        pin();
-    }
-
-    // AMD's compiler would put plain arithmetic off, and hold every round's fragments meanwhile.
-    DEVICE void pin() {
-#ifdef __AMDGCN__
-        if constexpr (Unit::SUMS == 1)
-            UNROLL for (auto& column : sums)
-                UNROLL for (auto& parts : column)
-                    UNROLL for (auto& sum : parts) asm volatile("" : "+v"(sum[0]));
-#endif
+        UNROLL for (auto& column : sums)
+            UNROLL for (auto& parts : column)
+                UNROLL for (auto& sum : parts) pin(sum);
     }
 
     // One of the four real products that make a complex one.

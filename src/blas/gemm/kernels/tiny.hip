@@ -5,7 +5,7 @@
 // lie, and then each of its threads computes THREAD_M x THREAD_N results, whose rows and columns
 // are interleaved with its neighbours'.
 
-constexpr int TEAM_M = divide_up(M, THREAD_M), TEAM_N = divide_up(N, THREAD_N);
+constexpr int TEAM_M = (M + THREAD_M - 1) / THREAD_M, TEAM_N = (N + THREAD_N - 1) / THREAD_N;
 constexpr int TEAM = TEAM_M * TEAM_N;
 
 struct Arguments {
