@@ -164,9 +164,13 @@ impl Setting<'_> {
     /// The neighbouring values of k that a lane reads together.
     pub fn run(self) -> i64 {
         let Arithmetic { family, depth, staged, .. } = self.arithmetic;
-        // A longer run would have to be moved into the registers that the instruction wants.
-        let is_exact = family == Family::Mma && staged[0] == DataType::F64;
-        if is_exact { 1 } else { depth.max(CHUNK_BYTES / self.staged_bytes()) }
+        match (family, staged[0]) {
+            // A longer run would have to be moved into the registers that the instruction wants.
+            (Family::Mma, DataType::F64) => 1,
+            // Each byte is widened to a register of its own.
+            (Family::Fma, DataType::I8) => 4,
+            _ => depth.max(CHUNK_BYTES / self.staged_bytes()),
+        }
     }
 
     /// Those that it holds in a round.
