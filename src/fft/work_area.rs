@@ -6,7 +6,7 @@
 use parking_lot::Mutex;
 
 use super::freeing_idle_memory_if_short;
-use crate::gpu::{Address, Buffer, Device, Event, Result, Stream};
+use crate::gpu::{Address, Buffer, CaptureId, Device, Event, Result, Stream, StreamIdentity};
 
 /// What the kernels expect of scratch. Any allocator gives more.
 const ALIGNMENT: u64 = 16;
@@ -23,30 +23,21 @@ pub struct WorkArea {
     reported_bytes: u64,
     callers: Option<Address>,
     own: Option<Slab>,
-    /// Slabs that a captured graph may still use.
-    retired: Vec<Slab>,
+    /// Slabs that a graph may use at any time, unseen by their events, each with its last capture.
+    captured: Vec<(CaptureId, StreamIdentity, Slab)>,
 }
 
 struct Slab {
     device: &'static Device,
     buffer: Buffer,
     last_use: Event,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    /// Only this plan's own work can be using it.
-    Settled,
-    /// An earlier plan's work may still be running in it.
-    Inherited,
-    /// A graph may use it at any time, unseen by the event.
-    Captured,
+    /// Whether an earlier plan's work may still be running in it.
+    is_inherited: bool,
 }
 
 impl WorkArea {
     pub fn new(device: &'static Device, reported_bytes: u64) -> Self {
-        Self { device, reported_bytes, callers: None, own: None, retired: Vec::new() }
+        Self { device, reported_bytes, callers: None, own: None, captured: Vec::new() }
     }
 
     pub fn reported_bytes(&self) -> u64 {
@@ -76,23 +67,13 @@ impl WorkArea {
         if let Some(address) = self.without_slab(bytes) {
             return Ok(address);
         }
-        self.reserve(bytes)?;
-        let slab = self.own.as_ref().expect("it has just been reserved");
-        let is_captured = self.device.capture(stream)?.is_some();
-        let follows_last_use = if is_captured {
-            // A graph cannot wait for an event from outside it.
-            slab.state != State::Inherited
-        } else {
-            self.device.try_to_wait_for(stream, &slab.last_use)?
-        };
-        if !follows_last_use {
-            let unused = Slab::new(self.device, bytes)?;
-            self.give_up_slab();
-            self.own = Some(unused);
+        if let Some(capture) = self.device.capture(stream)? {
+            return self.slab_for_graph(capture, stream.identity(), bytes);
         }
-        let slab = self.own.as_mut().expect("it has been kept or replaced");
-        if is_captured {
-            slab.state = State::Captured;
+        self.reserve(bytes)?;
+        let slab = self.own.as_mut().expect("it has just been reserved");
+        if !self.device.try_to_wait_for(stream, &slab.last_use)? {
+            std::mem::replace(slab, Slab::new(self.device, bytes)?).set_aside();
         }
         Ok(slab.buffer.address())
     }
@@ -101,13 +82,34 @@ impl WorkArea {
         let used_slab = self.without_slab(bytes).is_none();
         match &mut self.own {
             Some(slab) if used_slab && self.device.capture(stream)?.is_none() => {
-                if slab.state == State::Inherited {
-                    slab.state = State::Settled;
-                }
+                slab.is_inherited = false;
                 slab.last_use.record(stream)
             }
             _ => Ok(()),
         }
+    }
+
+    /// A graph cannot wait for an event from outside it, so its slab serves no later plain call,
+    /// nor another branch of the graph. Graphs share theirs, or every capture would cost memory.
+    fn slab_for_graph(
+        &mut self,
+        capture: CaptureId,
+        branch: StreamIdentity,
+        bytes: u64,
+    ) -> Result<Address> {
+        let is_free = |(last_capture, last_branch, slab): &(_, _, Slab)| {
+            slab.bytes() >= bytes && (*last_capture != capture || *last_branch == branch)
+        };
+        let slab = match self.captured.iter().rposition(is_free) {
+            Some(index) => self.captured.remove(index).2,
+            None => {
+                let own = self.own.take_if(|slab| slab.bytes() >= bytes && !slab.is_inherited);
+                own.map_or_else(|| Slab::new(self.device, bytes), Ok)?
+            }
+        };
+        let address = slab.buffer.address();
+        self.captured.push((capture, branch, slab));
+        Ok(address)
     }
 
     fn without_slab(&self, bytes: u64) -> Option<Address> {
@@ -118,10 +120,8 @@ impl WorkArea {
     }
 
     fn give_up_slab(&mut self) {
-        match self.own.take() {
-            Some(slab) if slab.state == State::Captured => self.retired.push(slab),
-            Some(slab) => slab.set_aside(),
-            None => {}
+        if let Some(slab) = self.own.take() {
+            slab.set_aside();
         }
     }
 }
@@ -135,7 +135,7 @@ impl Drop for WorkArea {
 impl Slab {
     fn new(device: &'static Device, bytes: u64) -> Result<Self> {
         let buffer = freeing_idle_memory_if_short(|| Buffer::new(device, bytes as usize))?;
-        Ok(Self { device, buffer, last_use: Event::new(device)?, state: State::Settled })
+        Ok(Self { device, buffer, last_use: Event::new(device)?, is_inherited: false })
     }
 
     fn reused_or_new(device: &'static Device, bytes: u64) -> Result<Self> {
@@ -146,7 +146,7 @@ impl Slab {
             idle.iter().rposition(suits).map(|index| idle.remove(index))
         };
         // On AMD, asking its event whether it is free would break a capture of its last stream.
-        let inherit = |slab| Ok(Self { state: State::Inherited, ..slab });
+        let inherit = |slab| Ok(Self { is_inherited: true, ..slab });
         idle.map_or_else(|| Self::new(device, bytes), inherit)
     }
 

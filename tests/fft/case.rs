@@ -7,8 +7,8 @@ use rosehip_harness::{DeviceArray, Word, call, last_error, succeed};
 
 use crate::api::*;
 
-/// On the CPU runtime: guard pages, NaN in new memory, and a fault on any misaligned access.
-pub const HARSH: &[(&str, &str)] = &[("ROSEHIP_CPU_HARSH", "guard=16,nan,align")];
+/// On the CPU runtime: guard pages, NaN in new memory, checked alignment and shuffled threads.
+pub const HARSH: &[(&str, &str)] = &[("ROSEHIP_CPU_HARSH", "guard=16,nan,align,shuffle=1")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -1,7 +1,8 @@
 //! Work areas, streams and graphs.
 
 use rosehip_harness::fft::GAP_BYTE;
-use rosehip_harness::{CaptureMode, DeviceArray, Stream, in_own_process, succeed};
+use rosehip_harness::runtime::call_hip;
+use rosehip_harness::{CaptureMode, DeviceArray, Stream, Word, in_own_process, succeed};
 
 use crate::api::*;
 use crate::case::{Case, Data, HARSH, Kind};
@@ -138,6 +139,43 @@ fn scratch_is_never_used_by_two_streams_at_once() {
         let runs = runs.as_flattened();
         runs[runs.len() - 1].1.synchronize();
         for (data, _) in runs {
+            data.verify();
+        }
+    });
+}
+
+#[test]
+fn graphs_share_scratch_with_no_plain_call_and_no_other_branch() {
+    if !is_on_cpu() {
+        return;
+    }
+    in_own_process(DEFERRED, || {
+        let case = Case::needing_scratch();
+        let (plan, mut event) = (case.plan(), 0_u64);
+        let (streams, data) =
+            ([(); 3].map(|()| Stream::create()), [(); 3].map(|()| Data::new(&case)));
+        assert_eq!(call_hip("hipEventCreate", &[(&mut event).word()]), 0);
+        let order = |earlier: &Stream, later: &Stream| {
+            assert_eq!(call_hip("hipEventRecord", &[event, earlier.word()]), 0);
+            assert_eq!(call_hip("hipStreamWaitEvent", &[later.word(), event, 0]), 0);
+        };
+        let run = |index: usize| {
+            succeed!("hipfftSetStream", &plan, &streams[index]);
+            assert_eq!(data[index].try_execute(&plan), SUCCESS);
+        };
+        let two_branches = || {
+            order(&streams[0], &streams[1]);
+            (0..2).for_each(run);
+            order(&streams[1], &streams[0]);
+        };
+        let before = count("allocations");
+        let graphs = [(); 5].map(|()| streams[0].capture(CaptureMode::Global, two_branches));
+        assert_eq!(count("allocations"), before + 1);
+        graphs[4].launch(&streams[0]);
+        run(2);
+        assert_eq!(count("allocations"), before + 2);
+        streams.iter().for_each(Stream::synchronize);
+        for data in &data {
             data.verify();
         }
     });
