@@ -38,8 +38,7 @@ pub fn schedule(mut steps: Vec<Step>, placement: Placement, scale: f64) -> Vec<S
             cut_into_chunks(step, exchange);
         }
     }
-    let is_transform = |step: &Step| matches!(step.action, Action::Transform { .. });
-    let last_transform = steps.iter().rposition(is_transform);
+    let scales = share_scale(&steps, scale);
     let stage = |(index, step): (usize, &Step)| {
         let (busy, target) = (busy_places(&steps, &places, index), places[index + 1]);
         Stage {
@@ -47,7 +46,7 @@ pub fn schedule(mut steps: Vec<Step>, placement: Placement, scale: f64) -> Vec<S
             source: places[index],
             target,
             overlaps: step.action == Action::Exchange && busy.len() > 1 && !busy.contains(&target),
-            scale: if Some(index) == last_transform { scale } else { 1.0 },
+            scale: scales[index],
         }
     };
     steps.iter().enumerate().map(stage).collect()
@@ -80,6 +79,27 @@ impl Stage {
             store: Access::Direct,
         }
     }
+}
+
+/// Each step's factor. The data rests between steps in its own precision, where it would overflow
+/// if all the scaling came last. So each transform takes its share, as an exact power of two.
+fn share_scale(steps: &[Step], scale: f64) -> Vec<f64> {
+    let log_points = |step: &Step| match (&step.action, step.from.bricks.first()) {
+        (Action::Transform { axes, .. }, Some(brick)) => {
+            Some(axes.iter().map(|&axis| (length(&brick.region[axis]) as f64).log2()).sum::<f64>())
+        }
+        _ => None,
+    };
+    let weights: Vec<Option<f64>> = steps.iter().map(log_points).collect();
+    let bits = scale.abs().max(f32::MIN_POSITIVE.into()).log2();
+    let bits_per_weight = bits / weights.iter().flatten().sum::<f64>();
+    let share = |weight: f64| (bits_per_weight * weight).round().exp2();
+    let usable_share = |weight: &Option<f64>| weight.map(share).filter(|it| it.is_normal());
+    let mut scales: Vec<f64> = weights.iter().map(|it| usable_share(it).unwrap_or(1.0)).collect();
+    if let Some(last) = weights.iter().rposition(Option::is_some) {
+        scales[last] = scale / scales[..last].iter().product::<f64>();
+    }
+    scales
 }
 
 /// Where the data is before each step, and after the last. The output serves as scratch where it

@@ -167,6 +167,24 @@ fn a_real_transform_and_its_inverse_share_a_descriptor() {
 }
 
 #[test]
+fn a_scale_keeps_half_precision_from_overflowing_between_exchanges() {
+    with_many_devices(|| {
+        for (lengths, scale) in
+            [(&[16, 16][..], 1.0 / 256.0), (&[256], -1.0 / 300.0), (&[256], 0.0)]
+        {
+            let case =
+                Case { precision: Precision::Half, scale, ..Case::new(Kind::Forward, lengths) };
+            let (plan, array) = (plan_on(&devices(2), &case), case.array(Side::Input));
+            let (data, values) = (Descriptor::new(&plan, INPLACE), [Complex64::from(8000.0); 256]);
+            let image = array.image(array.bytes(), &values);
+            succeed!("hipfftXtMemcpy", &plan, &data, &image[..], TO_DEVICE);
+            succeed!("hipfftXtExecDescriptor", &plan, &data, &data, FORWARD);
+            case.assert_close(&data.values(&plan, &case, Side::Output), &case.expected(&values));
+        }
+    });
+}
+
+#[test]
 fn each_device_needs_only_about_its_share_of_scratch() {
     with_many_devices(|| {
         let shapes: [(&[usize], usize); 3] =
