@@ -67,6 +67,7 @@ struct Arguments {
     alpha: ScalarArgument,
     rows: i64,
     k: i64,
+    first_block: i64,
 }
 
 /// Computes `product` through `multiply`, which gets operands that need no repacking.
@@ -96,12 +97,13 @@ pub fn run(
         free = free.offset(shape.members * rows * leading_dimension * staged.bytes());
 
         let blocks = shape.members * divide_up(rows, SIDE) * divide_up(shape.k, SIDE);
-        call.launch(&kernel(&shape, arithmetic, operand), blocks, |_| Arguments {
+        call.launch(&kernel(&shape, arithmetic, operand), blocks, |first_block| Arguments {
             from: operands[operand].matrix.argument(),
             to: copy.argument(),
             alpha: product.alpha.argument(),
             rows,
             k: shape.k,
+            first_block,
         })?;
         operands[operand] = Operand::general(copy, [Op::Transpose, Op::None][operand]);
     }

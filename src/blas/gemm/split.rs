@@ -65,6 +65,7 @@ pub fn kernel(types: Types) -> Variant {
 struct Arguments {
     partials: MatrixArgument,
     to: Destination,
+    first_block: i64,
     splits: u32,
     members: u32,
     teams: u32,
@@ -95,9 +96,10 @@ pub fn run(
     let teams = 1 << divide_up(split.count, SUMS_PER_THREAD).min(MOST_TEAMS).ilog2();
     let packs_down = rows / width(types);
     let blocks = divide_up(packs_down * product.n * product.members, THREADS / teams);
-    call.launch(&kernel(types), blocks, |_| Arguments {
+    call.launch(&kernel(types), blocks, |first_block| Arguments {
         partials: partials.argument(),
         to: Destination::of(&Product { alpha: Scalar::constant(types.factor, 1.0), ..product }),
+        first_block,
         splits: split.count as u32,
         members: product.members as u32,
         teams: teams as u32,

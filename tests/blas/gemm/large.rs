@@ -1,6 +1,6 @@
 //! Products that fill a GPU, and those past 16- and 32-bit limits.
 
-use rosehip_harness::{DeviceArray, backend_name};
+use rosehip_harness::{DeviceArray, backend_name, in_own_process};
 
 use super::*;
 
@@ -91,6 +91,16 @@ fn batches_go_past_65535_members() {
     Case { members: 70_000, ..Case::of(S, [2, 3, 2]) }.check_once();
     // Too long a k for the kernel of tiny products.
     Case { members: 66_000, ..Case::of(S, [1, 1, 33]) }.check_once();
+}
+
+#[test]
+fn every_kernel_goes_past_the_grid_limit() {
+    in_own_process(&[("ROSEHIP_CPU_HARSH", "grid=2,nan")], || {
+        Case { members: 3, ..Case::of(S, [29, 31, 45]) }.check_once();
+        Case { members: 1031, ..Case::of(S, [4, 12, 16]) }.check_once();
+        // This splits k, and adding the parts takes more than two blocks.
+        Case::of(Z, [20, 20, 4900]).check_once();
+    });
 }
 
 /// Only the elements used are ever touched, so the CPU runtime needs little memory for this.

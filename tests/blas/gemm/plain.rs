@@ -90,3 +90,16 @@ fn complex_matrices_may_be_aligned_as_their_parts_are() {
         check_form(&batched(element), POINTER_MODE_HOST, &arguments, SUCCESS);
     }
 }
+
+#[test]
+fn a_complex_beta_of_one_keeps_an_infinite_part_to_itself() {
+    for element in Element::COMPLEX {
+        let single = |re, im| [Values::from_element(1, 1, Complex64::new(re, im))];
+        let (one, unit) =
+            (Operand::scalar(element, 1.0), Operand::matrix(element, &single(1.0, 0.0), 1));
+        let infinite = single(f64::INFINITY, 1.0);
+        let c = Operand::matrix(element, &infinite, 1).becoming(&infinite, 0.0);
+        let arguments = arguments![OP_N, OP_N, 1, 1, 1, one, unit, unit, one, c, BatchCount];
+        check_once(&element.routine("gemm"), &arguments);
+    }
+}

@@ -4,6 +4,7 @@
 struct Arguments {
     Matrix<Total> partials;  // with columns of whole packs
     Destination to;
+    i64 first_block;
     u32 splits, members, teams, packs_down;
 };
 
@@ -17,7 +18,8 @@ KERNEL(gemm_combine, Arguments, arguments) {
     const Destination& to = arguments.to;
     const u32 teams = arguments.teams, packs = THREADS / teams, team = thread_index() / packs;
     // Scratch is bounded, so 32 bits can count the results.
-    const u32 index = block_index() * packs + thread_index() % packs, n = to.n;
+    const u32 block = arguments.first_block + block_index();
+    const u32 index = block * packs + thread_index() % packs, n = to.n;
     const u32 row = index % arguments.packs_down * WIDTH, columns = index / arguments.packs_down;
     const u32 column = columns % n, member = columns / n;
     const bool wanted = member < arguments.members;

@@ -5,7 +5,7 @@ struct Arguments {
     Matrix<Stored> from;
     Matrix<Staged> to;
     Scalar<Factor> alpha;
-    i64 rows, k;
+    i64 rows, k, first_block;
 };
 
 constexpr int LINES_AT_ONCE = THREADS / SIDE, PASSES = SIDE / LINES_AT_ONCE;
@@ -13,9 +13,10 @@ constexpr int CHUNK = 16 / sizeof(Staged), CHUNKS = SIDE / CHUNK;
 constexpr int PITCH = SIDE + 4 / sizeof(Staged);
 
 KERNEL(gemm_repack, Arguments, arguments) {
+    const u32 block = arguments.first_block + block_index();
     const u32 deep = divide_up<i64>(arguments.k, SIDE), down = divide_up<i64>(arguments.rows, SIDE);
-    const i64 first_k = block_index() % deep * SIDE, first_row = block_index() / deep % down * SIDE;
-    const i64 member = block_index() / deep / down;
+    const i64 first_k = block % deep * SIDE, first_row = block / deep % down * SIDE;
+    const i64 member = block / deep / down;
     if (convert<double>(arguments.alpha.of(member)) == 0) return;
     const int rows = smaller<i64>(arguments.rows - first_row, SIDE);
     const int depth = smaller<i64>(arguments.k - first_k, SIDE);

@@ -83,6 +83,8 @@ template <int HEIGHT, int WIDTH> struct Writer {
     }
 
     DEVICE Output result(Total sum, Output old) const {
+        // Multiplied out, a complex one would turn an infinite part's neighbour into NaN.
+        if (is_complex<Total> && is_one(beta)) return added(sum, old);
         return added(sum, fused(beta, convert<Total>(old), Total{}));
     }
 
