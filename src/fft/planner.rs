@@ -198,5 +198,20 @@ pub fn is_tangled(problem: &Problem) -> bool {
     });
     let row_stays_put =
         row.input_stride == row.output_stride && (*kind == Kind::Complex || row.input_stride == 1);
-    problem.in_place && !(rows_coincide && (row.length == 1 || row_stays_put))
+    let rows_stay_put = rows_coincide && (row.length == 1 || row_stays_put);
+    problem.in_place
+        && (!rows_stay_put || (*kind == Kind::ComplexToReal && input_may_overlap(problem)))
+}
+
+/// Half spectra are longer than their real rows, so they can overlap where the outputs do not.
+fn input_may_overlap(problem: &Problem) -> bool {
+    let mut dimensions: Vec<_> = problem.loops.iter().chain(&problem.axes).copied().collect();
+    let row = dimensions.last_mut().expect("a problem has an axis");
+    row.length = problem.kind.row_length(Side::Input, row.length);
+    dimensions.retain(|axis| axis.length > 1);
+    dimensions.sort_by_key(|axis| axis.input_stride);
+    let extent = dimensions.iter().try_fold(1, |extent, axis| {
+        (axis.input_stride >= extent).then(|| extent + (axis.length - 1) * axis.input_stride)
+    });
+    extent.is_none()
 }

@@ -79,18 +79,25 @@ impl Tile {
         let digits = digits(&pass.core);
         let [input, output] = SIDES.map(|side| {
             let lines_first = pass.is_across(lines, side);
-            let run = direct_run(&pass.core, &digits, side);
-            let is_long_run = run >= LONG_RUN_POINTS
-                || run * point_bytes(pass, side, precision) >= tuning.run_bytes;
             let route = if pass.core.is_halved && pass.end(side).form == Form::Hermitian {
                 Route::Split
-            } else if pass.core.method != Method::Rader && (lines_first || is_long_run) {
+            } else if pass.core.method != Method::Rader
+                && (lines_first || has_long_runs(pass, &digits, side, precision, tuning))
+            {
                 Route::Direct
             } else {
                 Route::Copied
             };
             Gate { route, lines_first }
         });
+        // A tile that is copied in and out spends the longest away from memory, so more and smaller
+        // ones do better.
+        let is_copied = [input.route, output.route] == [Route::Copied; 2];
+        let is_smaller = is_copied
+            && pass.core.method == Method::Plain
+            && room.to_fill <= tuning.small_tile_bytes;
+        let room =
+            Room { to_fill: if is_smaller { room.to_fill / 2 } else { room.to_fill }, ..room };
         let shape = Shape {
             method: pass.core.method,
             digits,
@@ -157,15 +164,22 @@ fn digits(core: &Core) -> Vec<Digit> {
     digits
 }
 
-/// How many neighbouring points the threads of a direct stage would take together.
-fn direct_run(core: &Core, digits: &[Digit], side: Side) -> u64 {
-    let is_last = side == Side::Output && core.method == Method::Plain;
-    if is_last { digits[digits.len() - 1].output_weight } else { digits[0].input_weight }
-}
-
-fn point_bytes(pass: &Pass, side: Side, precision: Precision) -> u64 {
+/// Whether the threads of a direct stage would take enough neighbouring points together.
+fn has_long_runs(
+    pass: &Pass,
+    digits: &[Digit],
+    side: Side,
+    precision: Precision,
+    tuning: &Tuning,
+) -> bool {
     let end = pass.end(side);
-    end.element_bytes(precision) * if end.form == Form::RealPairs { 2 } else { 1 }
+    let is_last = side == Side::Output && pass.core.method == Method::Plain;
+    let run = if is_last { digits[digits.len() - 1].output_weight } else { digits[0].input_weight };
+    let point_bytes =
+        end.element_bytes(precision) * if end.form == Form::RealPairs { 2 } else { 1 };
+    // A copy would look up a large twiddle for every point, and a butterfly looks up only a few.
+    let enough_bytes = tuning.run_bytes / if end.twiddle_order.is_some() { 2 } else { 1 };
+    run >= LONG_RUN_POINTS || run * point_bytes >= enough_bytes
 }
 
 fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tuning: &Tuning) -> u64 {

@@ -56,7 +56,7 @@ impl Tuning {
             longest_factor: shared / (run_bytes / 2),
             cached_bytes: device.last_level_cache / 2,
             largest_item_bytes: device.last_level_cache / 3,
-            pipeline_blocks: 3,
+            pipeline_blocks: if precision == Precision::Half { 3 } else { 2 },
             lag_percent: 100,
         }
     }

@@ -128,3 +128,9 @@ fn a_partial_pass_shares_an_axis_between_two_trips() {
 fn a_tile_with_no_room_for_padding_is_right() {
     check(&packed(Complex, &[1024], 3), &["8192 bytes"]);
 }
+
+#[test]
+fn overlapping_half_spectra_are_all_read_before_any_is_overwritten() {
+    let loops = vec![Axis { length: 500, input_stride: 4, output_stride: 8 }];
+    check(&Problem { loops, in_place: true, ..packed(ComplexToReal, &[8], 1) }, &["to scratch"]);
+}
