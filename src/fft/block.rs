@@ -99,7 +99,8 @@ fn bookkeeping_registers(shape: &Shape) -> u64 {
 /// A butterfly's points, and half as many twiddles.
 fn registers(shape: &Shape, tuning: &Tuning) -> u64 {
     let points = points_per_thread(shape, tuning) * registers_per_point(shape);
-    let registers = points + points / 2 + bookkeeping_registers(shape);
+    let registers =
+        (points + points / 2 + bookkeeping_registers(shape)) * tuning.register_percent / 100;
     registers.next_multiple_of(REGISTER_GRANULE).clamp(FEWEST_REGISTERS, MOST_REGISTERS)
 }
 

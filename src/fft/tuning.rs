@@ -1,7 +1,7 @@
 //! The planner's model of a device: what suits it, in terms that hold for every shape.
 
 use super::Precision;
-use crate::gpu::Description;
+use crate::gpu::{Description, Vendor};
 
 const KIB: u64 = 1 << 10;
 
@@ -14,6 +14,8 @@ pub struct Tuning {
     pub largest_prime: u64,
     /// How many points of a tile each thread should have, if its butterflies are smaller.
     pub points_per_thread: u64,
+    /// The registers to leave a thread, in hundredths of those that its points need.
+    pub register_percent: u64,
     /// Short lines are packed into tiles of about this size.
     pub small_tile_bytes: u64,
     /// The size that suits a pipeline's tiles best.
@@ -47,6 +49,8 @@ impl Tuning {
             largest_radix: if is_double { 16 } else { 32 },
             largest_prime: if is_double { 31 } else { 47 },
             points_per_thread: 8,
+            // AMD's compiler needs more, and there shared memory runs out before registers do.
+            register_percent: if device.vendor == Vendor::Amd { 200 } else { 100 },
             small_tile_bytes: 16 * KIB,
             medium_tile_bytes: (shared / 2).min(36 * KIB),
             large_tile_bytes: (shared / 2).min(72 * KIB),

@@ -67,8 +67,8 @@ template <int LINES, int PER_LINE, bool LINES_FIRST, int SIZE> struct Deal {
     }
 
 private:
-    // It leaves at the first missing row, and does not merely skip it: only so can a round reuse
-    // the arithmetic of those before.
+    // Leaving at the first missing row, and not merely skipping it, lets a round reuse the
+    // arithmetic of those before.
     template <int COUNT, class Body>
     DEVICE static void in_rounds(int first, int lines_present, Body body) {
         const int lines = LINES == 1 ? 1 : lines_present, thread = thread_index();
@@ -78,7 +78,11 @@ private:
         constexpr bool COLUMNS_ARE_THERE = KEEPS_COLUMN || (!IS_STEADY && !LINES_FIRST);
         UNROLL for (int i = 0; i < COUNT; i++) {
             const Cell at = cell(first + i, thread);
-            if (at.row >= (LINES_FIRST ? HEIGHT : lines)) return;
+            if (at.row >= (LINES_FIRST ? HEIGHT : lines)) {
+                // AMD's compiler keeps the states in memory if the loop can be left.
+                if constexpr (TARGET_NVIDIA) return;
+                continue;
+            }
             if (COLUMNS_ARE_THERE || at.column < (LINES_FIRST ? lines : WIDTH))
                 body(i, LINES_FIRST ? Piece{at.column, at.row} : Piece{at.row, at.column});
         }
