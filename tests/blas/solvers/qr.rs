@@ -49,7 +49,8 @@ fn gels(
     let wanted = for_members(members, |i| {
         let (a, b) = (operated(&a[i], op), b[i].rows(0, given).into_owned());
         let x = dense::times(&dense::pseudo_inverse(&a), &b);
-        let residual = (dense::times(&a, &x) - b).norm();
+        // With no more equations than unknowns, a residual would be the reference's own rounding.
+        let residual = if given > unknown { (dense::times(&a, &x) - b).norm() } else { 0.0 };
         (x, residual)
     });
     let b = padded(element, &b).satisfying(move |member, got| {
