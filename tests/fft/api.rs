@@ -1,6 +1,6 @@
 //! hipFFT's constants and handles as a C program sees them, written out from upstream's headers.
 
-use rosehip_harness::library::library;
+use rosehip_harness::library::{library, note_call};
 pub use rosehip_harness::runtime::cpu_runtime_count as count;
 use rosehip_harness::{Word, backend_name, call, succeed};
 
@@ -53,8 +53,10 @@ impl Plan {
 
     pub fn set_scale(&self, factor: f64) -> i32 {
         type Function = unsafe extern "C" fn(u64, f64) -> i32;
+        let name = "hipfftExtPlanScaleFactor";
+        note_call(name);
         // SAFETY: this is the function's type, and it takes no pointer.
-        unsafe { library().get::<Function>(b"hipfftExtPlanScaleFactor").unwrap()(self.0, factor) }
+        unsafe { library().get::<Function>(name.as_bytes()).unwrap()(self.0, factor) }
     }
 
     pub fn work_bytes(&self) -> usize {

@@ -23,7 +23,9 @@ fn no_export_crashes_or_hangs_in_many_more_draws() {
 }
 
 fn call_every_export(seed: u64, draws: usize) {
-    in_own_process(&[("ROSEHIP_BACKEND", "cpu"), ("ROSEHIP_LOG", "off")], || {
+    // These calls check no result, so they do not count towards having tested an export.
+    let uncounted = ("ROSEHIP_TEST_CALLS", "/dev/null");
+    in_own_process(&[("ROSEHIP_BACKEND", "cpu"), ("ROSEHIP_LOG", "off"), uncounted], || {
         let mut caller = Caller::new(seed);
         // Those that take a floating-point number, or give no status, have no place here.
         let is_callable = |function: &&Prototype| {
