@@ -5,4 +5,5 @@ mod cache;
 mod choice;
 mod client;
 mod compiler;
+mod own_calls;
 mod traps;
