@@ -9,15 +9,10 @@ use std::process::Command;
 
 use rosehip_harness::abi::{PROTOTYPES, rows};
 use rosehip_harness::library::built_file;
+use rosehip_harness::toolchain::output_of;
 
 const HEADERS: [&str; 4] =
     ["hipfft/hipfft.h", "hipfft/hipfftXt.h", "hipfft/hipfftMp.h", "hipblas/hipblas.h"];
-
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
 
 #[test]
 fn the_exports_are_upstreams_and_our_own_few() {
