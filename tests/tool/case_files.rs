@@ -4,6 +4,7 @@ use crate::{assert_holds, bench_on, expect_exit, rosehip};
 
 const FFT: &str = "group\ttype\tdims\tbatch\tlayout\n";
 const BLAS: &str = "group\troutine\ttype\tflags\tdims\tbatch\n";
+const WITH_EXTRAS: &str = "group routine type flags dims batch beta padding\n";
 
 fn listed(arguments: &[&str]) -> String {
     expect_exit(0, rosehip(&["bench", "--list"]).args(arguments)).stdout
@@ -41,6 +42,16 @@ fn an_untidy_file_gives_the_same_cases() {
 }
 
 #[test]
+fn optional_columns_are_found_by_name() {
+    let heading = BLAS.trim_end();
+    let cases = "a gemm s NN 1x2x3 1 7 12.5 -0.5\na dot s - 8 1\n";
+    let (mut command, _file) = bench_on(&format!("{heading} Offset peer_us beta\n{cases}"));
+    let cases = "a\tgemm\ts\tNN\t1x2x3\t1\t-0.5\t0\t7\na\tdot\ts\t-\t8\t1\t0\t0\t0\n";
+    let listed = expect_exit(0, command.arg("--list")).stdout;
+    assert_eq!(listed, format!("{heading}\tbeta\tpadding\toffset\n{cases}"));
+}
+
+#[test]
 fn a_bad_line_is_named() {
     for (heading, line, complaint) in [
         ("\n", "a c2c 8 1 packed", "expected the column names"),
@@ -54,6 +65,9 @@ fn a_bad_line_is_named() {
         (BLAS, "a trsm s LXN 1x1 1", "the fill 'x' is not one of L, U"),
         (BLAS, "a gemm s NN 1x1 1", "expected dims mxnxk"),
         (BLAS, "a dot f16 - 8 1", "dot takes the type s, d, c or z"),
+        (WITH_EXTRAS, "a dot s - 8 1 1", "dot takes no beta"),
+        (WITH_EXTRAS, "a gemv s N 8x8 1 nan", "the beta 'nan' is no number"),
+        (WITH_EXTRAS, "a gemv s N 8x8 1 1 -1", "the padding '-1' is not from 0"),
         (BLAS, "a dot s - 8 2", "dot takes a batch of 1"),
     ] {
         let (mut command, file) = bench_on(&format!("{heading}\n{line}\n"));

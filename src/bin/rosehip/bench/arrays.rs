@@ -28,6 +28,8 @@ pub enum Role {
     /// Input and result, and still a fair input after many calls.
     Updated,
     Output,
+    /// An output that takes the first operand's place.
+    OutputInPlace,
 }
 
 type Values = dyn Fn(usize) -> Complex64 + Send + Sync;
@@ -37,18 +39,24 @@ pub struct Operand {
     pub len: usize,
     role: Role,
     is_triangular: bool,
+    /// The elements between an aligned address and its first.
+    offset: usize,
     /// Its elements by index, if they are not the [`Random`] ones.
     computed: Option<Box<Values>>,
 }
 
 impl Operand {
     pub fn new(element: Element, len: usize, role: Role) -> Self {
-        Self { element, len, role, is_triangular: false, computed: None }
+        Self { element, len, role, is_triangular: false, offset: 0, computed: None }
     }
 
     /// The call needs only half of it.
     pub fn triangular(self) -> Self {
         Self { is_triangular: true, ..self }
+    }
+
+    pub fn offset_by(self, offset: usize) -> Self {
+        Self { offset, ..self }
     }
 
     pub fn computed(self, values: impl Fn(usize) -> Complex64 + Send + Sync + 'static) -> Self {
@@ -57,6 +65,10 @@ impl Operand {
 
     pub fn bytes(&self) -> usize {
         self.len * self.element.bytes()
+    }
+
+    fn offset_bytes(&self) -> usize {
+        self.offset * self.element.bytes()
     }
 
     /// The fewest bytes that a call reads and writes of it.
@@ -117,7 +129,8 @@ pub fn duplicate(device: &'static Device, source: Address, bytes: usize) -> Resu
 
 struct Array {
     operand: Operand,
-    buffer: Buffer,
+    address: Address,
+    _buffer: Option<Buffer>,
     /// An input's first contents, which no library sees.
     original: Option<Buffer>,
 }
@@ -130,10 +143,17 @@ pub struct Arrays {
 impl Arrays {
     /// Arrays of zeros, for a call whose result is not wanted.
     pub fn blank(device: &'static Device, operands: Vec<Operand>) -> Result<Self> {
-        let array = |operand: Operand| {
-            Ok(Array { buffer: Buffer::zeroed(device, operand.bytes())?, operand, original: None })
-        };
-        Ok(Self { device, arrays: operands.into_iter().map(array).collect::<Result<_>>()? })
+        let mut arrays: Vec<Array> = Vec::new();
+        for operand in operands {
+            let (address, buffer) = if operand.role == Role::OutputInPlace {
+                (arrays[0].address, None)
+            } else {
+                let buffer = Buffer::zeroed(device, operand.offset_bytes() + operand.bytes())?;
+                (buffer.address().offset(operand.offset_bytes() as i64), Some(buffer))
+            };
+            arrays.push(Array { operand, address, _buffer: buffer, original: None });
+        }
+        Ok(Self { device, arrays })
     }
 
     /// Arrays that [`Self::reset`] fills with the operands' values.
@@ -142,7 +162,7 @@ impl Arrays {
         for (number, Array { operand, original, .. }) in arrays.arrays.iter_mut().enumerate() {
             let Operand { element, len, .. } = *operand;
             *original = match &operand.computed {
-                _ if operand.role == Role::Output => None,
+                _ if matches!(operand.role, Role::Output | Role::OutputInPlace) => None,
                 Some(values) => Some(upload(device, element, len, values)?),
                 None => {
                     let source = pool.locate(device, Random::new(element, number), len)?;
@@ -158,7 +178,7 @@ impl Arrays {
     }
 
     pub fn address(&self, operand: usize) -> Address {
-        self.arrays[operand].buffer.address()
+        self.arrays[operand].address
     }
 
     /// The addresses of an operand's `batch` members, on the device.
@@ -184,7 +204,10 @@ impl Arrays {
     }
 
     fn reset_array(&self, array: &Array) -> Result<()> {
-        let (start, bytes) = (array.buffer.address(), array.operand.bytes());
+        let (start, bytes) = (array.address, array.operand.bytes());
+        if array.operand.role == Role::OutputInPlace {
+            return Ok(());
+        }
         if let Some(original) = &array.original {
             return Ok(self.device.copy(Stream::DEFAULT, start, original.address(), bytes)?);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::arrays::{Arrays, Operand};
-use super::blas::BlasProblem;
+use super::blas::{BlasProblem, Extras};
 use super::check::Check;
 use super::fft::FftProblem;
 use crate::library::{Interface, Library};
@@ -33,6 +33,7 @@ pub struct Case {
     /// The other fields of its line, as in `c2c 1024 32768 packed`.
     pub name: String,
     pub interface: Interface,
+    extras: Extras,
     pub problem: Box<dyn Problem>,
 }
 
@@ -59,29 +60,36 @@ pub fn read(path: &Path) -> Result<Vec<Case>> {
     parse(&String::from_utf8_lossy(&bytes)).with_context(|| path.display().to_string())
 }
 
-/// A line of column names says which kind of case follows it. Later columns are ignored.
+/// A line of column names says which kind of case follows it. Unknown later columns are ignored.
 pub fn parse(text: &str) -> Result<Vec<Case>> {
     let text = text.trim_start_matches('\u{feff}').to_lowercase();
-    let mut interface = None;
+    let mut columns = Vec::new();
     let mut cases = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let fields: Vec<_> =
             line.split_whitespace().take_while(|field| !field.starts_with('#')).collect();
-        if fields.starts_with(&FFT_COLUMNS) {
-            interface = Some(Interface::Fft);
-        } else if fields.starts_with(&BLAS_COLUMNS) {
-            interface = Some(Interface::Blas);
+        if interface_of(&fields).is_some() {
+            columns = fields;
         } else if !fields.is_empty() {
-            cases.push(parse_case(interface, &fields).with_context(|| format!("line {number}"))?);
+            cases.push(parse_case(&columns, &fields).with_context(|| format!("line {number}"))?);
         }
     }
     Ok(cases)
 }
 
-fn parse_case(interface: Option<Interface>, fields: &[&str]) -> Result<Case> {
+fn interface_of(columns: &[&str]) -> Option<Interface> {
+    let fft = columns.starts_with(&FFT_COLUMNS).then_some(Interface::Fft);
+    fft.or(columns.starts_with(&BLAS_COLUMNS).then_some(Interface::Blas))
+}
+
+fn parse_case(columns: &[&str], fields: &[&str]) -> Result<Case> {
     let (fft_columns, blas_columns) = (FFT_COLUMNS.join(" "), BLAS_COLUMNS.join(" "));
-    let Some(interface) = interface else {
+    let Some(interface) = interface_of(columns) else {
         bail!("expected the column names '{fft_columns}' or '{blas_columns}'");
+    };
+    let extras = match interface {
+        Interface::Fft => Extras::default(),
+        Interface::Blas => Extras::parse(columns.iter().copied().zip(fields.iter().copied()))?,
     };
     let (problem, name): (Box<dyn Problem>, _) = match (interface, fields) {
         (Interface::Fft, &[_, kind, dims, batch, layout, ..]) => (
@@ -89,27 +97,32 @@ fn parse_case(interface: Option<Interface>, fields: &[&str]) -> Result<Case> {
             format!("{kind} {dims} {batch} {layout}"),
         ),
         (Interface::Blas, &[_, routine, kind, flags, dims, batch, ..]) => (
-            Box::new(BlasProblem::parse(routine, kind, flags, dims, batch)?),
-            format!("{routine} {kind} {} {dims} {batch}", flags.to_uppercase()),
+            Box::new(BlasProblem::parse(routine, kind, flags, dims, batch, extras)?),
+            format!("{routine} {kind} {} {dims} {batch}{}", flags.to_uppercase(), extras.suffix()),
         ),
         (Interface::Fft, _) => bail!("expected the fields '{fft_columns}'"),
         (Interface::Blas, _) => bail!("expected the fields '{blas_columns}'"),
     };
-    Ok(Case { group: fields[0].to_owned(), name, interface, problem })
+    Ok(Case { group: fields[0].to_owned(), name, interface, extras, problem })
 }
 
 /// The text from which [`parse`] makes these cases.
 pub fn format(cases: &[Case]) -> String {
     let mut text = String::new();
     for run in cases.chunk_by(|one, other| one.interface == other.interface) {
-        let columns: &[_] = match run[0].interface {
+        let required: &[_] = match run[0].interface {
             Interface::Fft => &FFT_COLUMNS,
             Interface::Blas => &BLAS_COLUMNS,
         };
-        text += &(columns.join("\t") + "\n");
-        text.extend(
-            run.iter().map(|case| format!("{}\t{}\n", case.group, case.name.replace(' ', "\t"))),
-        );
+        let has_extras = run.iter().any(|case| case.extras != Extras::default());
+        let optional: &[_] = if has_extras { &Extras::COLUMNS } else { &[] };
+        text += &([required, optional].concat().join("\t") + "\n");
+        for case in run {
+            let fields = [&*case.group].into_iter().chain(case.name.split(' '));
+            let mut fields: Vec<_> = fields.take(required.len()).map(str::to_owned).collect();
+            fields.extend(case.extras.values().iter().take(optional.len()).map(f64::to_string));
+            text += &(fields.join("\t") + "\n");
+        }
     }
     text
 }

@@ -1,4 +1,4 @@
-//! FFT cases: out of place, forward but for complex-to-real, planned by `XtMakePlanMany`.
+//! FFT cases: forward but for complex-to-real, planned by `XtMakePlanMany`.
 
 use std::cmp::Ordering;
 use std::f64::consts::TAU;
@@ -32,6 +32,8 @@ const CHECKED_POINTS_PER_LINE: usize = 2048;
 #[derive(Clone, Copy, PartialEq)]
 enum Layout {
     Packed,
+    /// Packed, but that real lines are padded to hold their spectra.
+    InPlace,
     /// The batch is the fastest axis.
     Interleaved,
     Pieces(Pieces),
@@ -58,14 +60,20 @@ impl FftProblem {
             ("z2d", (Double.complex(), Double.real())),
             ("h2h", (Half.complex(), Half.complex())),
         ];
-        let layouts = [("packed", Layout::Packed), ("interleaved", Layout::Interleaved)];
+        let layouts = [
+            ("packed", Layout::Packed),
+            ("interleaved", Layout::Interleaved),
+            ("in-place", Layout::InPlace),
+        ];
         let (input, output) = choose("type", kind, &kinds)?;
         let (lengths, batch) = (parse_sizes(dims)?, parse_size(batch)?);
         ensure!(lengths.len() <= 3, "a transform has one to three axes, not {}", lengths.len());
         ensure_addressable(lengths.iter().copied().chain([batch]))?;
         let layout = match layout.split_once('-') {
-            Some((count, format)) => Layout::Pieces(Pieces::parse(count, format)?),
-            None => choose("layout", layout, &layouts)?,
+            Some((count, format)) if count.starts_with(char::is_numeric) => {
+                Layout::Pieces(Pieces::parse(count, format)?)
+            }
+            _ => choose("layout", layout, &layouts)?,
         };
         Ok(Self { input, output, lengths, batch, layout })
     }
@@ -93,18 +101,24 @@ impl FftProblem {
         if is_half_spectrum { self.last_length() / 2 + 1 } else { self.last_length() }
     }
 
+    /// The elements from one line to the next.
+    fn line_pitch(&self, element: Element) -> usize {
+        let is_padded = self.layout == Layout::InPlace && !element.is_complex();
+        if is_padded { 2 * (self.last_length() / 2 + 1) } else { self.line_length(element) }
+    }
+
     /// The steps between a transform's elements, and between transforms.
     fn stride_and_distance(&self, element: Element) -> (usize, usize) {
         match self.layout {
-            Layout::Packed | Layout::Pieces(_) => (1, self.lines() * self.line_length(element)),
             Layout::Interleaved => (self.batch, 1),
+            _ => (1, self.lines() * self.line_pitch(element)),
         }
     }
 
     /// Where a line lies, as a function of the position along it.
     fn locate(&self, side: Element, member: usize, line: usize) -> impl Fn(usize) -> usize + use<> {
         let (stride, distance) = self.stride_and_distance(side);
-        let first = member * distance + line * self.line_length(side) * stride;
+        let first = member * distance + line * self.line_pitch(side) * stride;
         move |position| first + position * stride
     }
 
@@ -219,7 +233,7 @@ impl FftProblem {
             extents.map(|extent| extent as i64).collect::<Vec<_>>()
         });
         let [input_embed, output_embed] = match self.layout {
-            Layout::Packed | Layout::Pieces(_) => [null_mut(); 2],
+            Layout::Packed | Layout::InPlace | Layout::Pieces(_) => [null_mut(); 2],
             Layout::Interleaved => extents.each_mut().map(|extents| extents.as_mut_ptr()),
         };
         let (input_stride, input_distance) = self.stride_and_distance(self.input);
@@ -242,15 +256,17 @@ impl FftProblem {
 impl Problem for FftProblem {
     fn operands(&self) -> Vec<Operand> {
         let operand = |element, role| {
-            Operand::new(element, self.batch * self.lines() * self.line_length(element), role)
+            Operand::new(element, self.batch * self.lines() * self.line_pitch(element), role)
         };
+        let is_in_place = self.layout == Layout::InPlace;
         let input = if self.is_inverse() {
             let problem = self.clone();
             operand(self.input, Role::Clobbered).computed(move |at| problem.input_value_at(at))
         } else {
-            operand(self.input, Role::Input)
+            operand(self.input, if is_in_place { Role::Clobbered } else { Role::Input })
         };
-        vec![input, operand(self.output, Role::Output)]
+        let output_role = if is_in_place { Role::OutputInPlace } else { Role::Output };
+        vec![input, operand(self.output, output_role)]
     }
 
     fn prepare<'a>(&'a self, library: &'a Library, arrays: &'a Arrays) -> Result<Prepared<'a>> {
@@ -276,6 +292,9 @@ impl Problem for FftProblem {
             .flat_map_iter(|at| self.reference_line(at / self.lines(), at % self.lines(), &*fft))
             .collect();
         let tolerance = self.output.scalar.epsilon() * (4.0 + (points as f64).log2());
-        Check::of_samples(OUTPUT, expected, (points as f64).sqrt(), tolerance)
+        let check = Check::of_samples(OUTPUT, expected, (points as f64).sqrt(), tolerance);
+        // A library may leave anything in the padding.
+        let is_padded = self.line_pitch(self.output) != self.line_length(self.output);
+        Check { unique_result: check.unique_result.filter(|_| !is_padded), ..check }
     }
 }

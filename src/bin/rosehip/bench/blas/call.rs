@@ -53,16 +53,14 @@ impl<'a> Call<'a> {
                 address = table.address();
                 pointer_tables.push(table);
             }
-            arguments[operand] = Argument(address, shape.rows as i32, shape.len() as i64);
+            arguments[operand] =
+                Argument(address, shape.leading_dimension as i32, shape.len() as i64);
         }
-        let scalar = match problem.compute {
-            None => problem.element.scalar,
-            Some(Compute::Single | Compute::TensorFloat) => Scalar::Single,
-            Some(Compute::Integer) => Scalar::Int32,
-        };
-        let mut alpha = HostScalar::default();
-        scalar.encode(problem.alpha(), &mut alpha.0[..scalar.bytes()]);
-        let scalars = [alpha, HostScalar::default()];
+        let scalars = [problem.alpha(), problem.beta()].map(|value| {
+            let (kind, mut scalar) = (problem.scalar_type(), HostScalar::default());
+            kind.encode(value, &mut scalar.0[..kind.bytes()]);
+            scalar
+        });
         let upload = || Buffer::holding(arrays.device, &scalars.each_ref().map(|scalar| scalar.0));
         Ok(Self {
             scalars_on_device: problem.has_device_scalars.then(upload).transpose()?,

@@ -1,6 +1,7 @@
-//! BLAS cases: column-major and packed, with unit increments and non-unit diagonals.
+//! BLAS cases: column-major, with unit increments and non-unit diagonals.
 
 mod call;
+mod extras;
 mod reference;
 
 use anyhow::{Result, ensure};
@@ -10,9 +11,10 @@ use super::arrays::{Arrays, Operand, Role};
 use super::case::{Prepared, Problem, choose, ensure_addressable, parse_size, parse_sizes};
 use super::check::Check;
 use super::element::Element;
-use super::element::Scalar::{BFloat, Double, Half, Int8, Int32, Single};
+use super::element::Scalar::{self, BFloat, Double, Half, Int8, Int32, Single};
 use super::random::Random;
 use crate::library::Library;
+pub use extras::Extras;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Routine {
@@ -101,7 +103,7 @@ const TYPES: [(&str, (Element, Option<Compute>)); 8] = [
 ];
 
 /// The alpha of the routines that update an array: far from doing nothing, and so near to 1 in size
-/// that thousands of calls overflow nothing. The other routines take 1, and a beta of 0.
+/// that thousands of calls overflow nothing. The other routines take 1.
 const UPDATE_ALPHA: f64 = -1025.0 / 1024.0;
 
 /// The flag that may follow any routine's own.
@@ -121,6 +123,7 @@ pub struct BlasProblem {
     n: usize,
     k: usize,
     batch: usize,
+    extras: Extras,
 }
 
 /// One operand of one batch member. A vector is a column.
@@ -128,21 +131,41 @@ pub struct BlasProblem {
 struct Shape {
     rows: usize,
     columns: usize,
+    leading_dimension: usize,
 }
 
 impl Shape {
     fn len(self) -> usize {
-        self.rows * self.columns
+        self.leading_dimension * self.columns
     }
 
-    fn after(self, op: Op) -> Self {
-        if op == Op::Plain { self } else { Self { rows: self.columns, columns: self.rows } }
+    fn index(self, member: usize, row: usize, column: usize) -> usize {
+        member * self.len() + column * self.leading_dimension + row
+    }
+
+    /// The member, row and column of the `number`th element that is not padding.
+    fn place(self, number: usize) -> (usize, usize, usize) {
+        (number / (self.rows * self.columns), number % self.rows, number / self.rows % self.columns)
+    }
+}
+
+impl Op {
+    /// The rows and columns of a matrix after this, or before it.
+    fn turn(self, rows: usize, columns: usize) -> (usize, usize) {
+        if self == Self::Plain { (rows, columns) } else { (columns, rows) }
     }
 }
 
 impl BlasProblem {
-    pub fn parse(name: &str, kind: &str, flags: &str, dims: &str, batch: &str) -> Result<Self> {
-        use Routine::{Gels, Gemm, Gemv, Getrf, Syrk, Trsm};
+    pub fn parse(
+        name: &str,
+        kind: &str,
+        flags: &str,
+        dims: &str,
+        batch: &str,
+        extras: Extras,
+    ) -> Result<Self> {
+        use Routine::{Gels, Gemm, Gemv, Getrf, Symm, Symv, Syrk, Trsm};
         let (routine, flag_names, dimension_names) = choose("routine", name, &ROUTINES)?;
         let (element, compute) = choose("type", kind, &TYPES)?;
         let mut problem = Self {
@@ -158,17 +181,21 @@ impl BlasProblem {
             n: 1,
             k: 1,
             batch: parse_size(batch)?,
+            extras,
         };
         problem.set_flags(flag_names, flags.strip_suffix(DEVICE_SCALARS).unwrap_or(flags))?;
         problem.set_dimensions(dimension_names, dims)?;
         let can_batch = matches!(routine, Gemm | Gemv | Trsm | Getrf | Gels);
         ensure!(can_batch || problem.batch == 1, "{name} takes a batch of 1");
+        let has_beta = matches!(routine, Gemm | Gemv | Symv | Symm | Syrk);
+        ensure!(has_beta || extras.beta == 0.0, "{name} takes no beta");
         ensure!(compute.is_none() || routine == Gemm, "{name} takes the type s, d, c or z");
         ensure!(routine != Syrk || problem.op != Op::Adjoint, "syrk takes the op N or T");
         // A random matrix that is nearer to square can be badly conditioned.
         ensure!(routine != Gels || problem.m >= 2 * problem.n, "gels takes an m of 2 n or more");
         for shape in problem.shapes() {
-            ensure_addressable([shape.rows, shape.columns, problem.batch])?;
+            ensure_addressable([shape.leading_dimension, shape.columns, problem.batch])?;
+            ensure!(i32::try_from(shape.leading_dimension).is_ok(), "the padding is too large");
         }
         Ok(problem)
     }
@@ -208,29 +235,35 @@ impl BlasProblem {
     /// The operands as they are stored, in the order of the C parameters.
     fn shapes(&self) -> Vec<Shape> {
         let Self { m, n, k, op, second_op, .. } = *self;
-        let shape = |rows, columns| Shape { rows, columns };
-        let square = if self.side == Side::Left { shape(m, m) } else { shape(n, n) };
+        let vector = |rows| Shape { rows, columns: 1, leading_dimension: rows };
+        let matrix =
+            |rows, columns| Shape { rows, columns, leading_dimension: rows + self.extras.padding };
+        let before = |op: Op, rows, columns| {
+            let (rows, columns) = op.turn(rows, columns);
+            matrix(rows, columns)
+        };
+        let square = if self.side == Side::Left { matrix(m, m) } else { matrix(n, n) };
         match self.routine {
-            Routine::Axpy => vec![shape(n, 1); 2],
-            Routine::Scal => vec![shape(n, 1)],
-            Routine::Dot => vec![shape(n, 1), shape(n, 1), shape(1, 1)],
-            Routine::Nrm2 | Routine::Iamax => vec![shape(n, 1), shape(1, 1)],
-            Routine::Rotg => vec![shape(n, 1); 4],
+            Routine::Axpy => vec![vector(n); 2],
+            Routine::Scal => vec![vector(n)],
+            Routine::Dot => vec![vector(n), vector(n), vector(1)],
+            Routine::Nrm2 | Routine::Iamax => vec![vector(n), vector(1)],
+            Routine::Rotg => vec![vector(n); 4],
             Routine::Gemv => {
-                let Shape { rows, columns } = shape(m, n).after(op);
-                vec![shape(m, n), shape(columns, 1), shape(rows, 1)]
+                let (rows, columns) = op.turn(m, n);
+                vec![matrix(m, n), vector(columns), vector(rows)]
             }
-            Routine::Ger => vec![shape(m, 1), shape(n, 1), shape(m, n)],
-            Routine::Symv => vec![shape(n, n), shape(n, 1), shape(n, 1)],
-            Routine::Trsv => vec![shape(n, n), shape(n, 1)],
-            Routine::Gemm => vec![shape(m, k).after(op), shape(k, n).after(second_op), shape(m, n)],
-            Routine::Syrk => vec![shape(n, k).after(op), shape(n, n)],
-            Routine::Symm | Routine::Trmm => vec![square, shape(m, n), shape(m, n)],
-            Routine::Trsm => vec![square, shape(m, n)],
-            Routine::Geam => vec![shape(m, n).after(op), shape(m, n).after(second_op), shape(m, n)],
-            Routine::Dgmm => vec![shape(m, n), shape(square.rows, 1), shape(m, n)],
-            Routine::Getrf => vec![shape(n, n), shape(n, 1), shape(1, 1)],
-            Routine::Gels => vec![shape(m, n), shape(m, k), shape(1, 1)],
+            Routine::Ger => vec![vector(m), vector(n), matrix(m, n)],
+            Routine::Symv => vec![matrix(n, n), vector(n), vector(n)],
+            Routine::Trsv => vec![matrix(n, n), vector(n)],
+            Routine::Gemm => vec![before(op, m, k), before(second_op, k, n), matrix(m, n)],
+            Routine::Syrk => vec![before(op, n, k), matrix(n, n)],
+            Routine::Symm | Routine::Trmm => vec![square, matrix(m, n), matrix(m, n)],
+            Routine::Trsm => vec![square, matrix(m, n)],
+            Routine::Geam => vec![before(op, m, n), before(second_op, m, n), matrix(m, n)],
+            Routine::Dgmm => vec![matrix(m, n), vector(square.rows), matrix(m, n)],
+            Routine::Getrf => vec![matrix(n, n), vector(n), vector(1)],
+            Routine::Gels => vec![matrix(m, n), matrix(m, k), vector(1)],
         }
     }
 
@@ -249,14 +282,35 @@ impl BlasProblem {
         if updates { UPDATE_ALPHA } else { 1.0 }
     }
 
+    /// The type of alpha and beta, or of their real parts.
+    fn scalar_type(&self) -> Scalar {
+        match self.compute {
+            None => self.element.scalar,
+            Some(Compute::Single | Compute::TensorFloat) => Single,
+            Some(Compute::Integer) => Int32,
+        }
+    }
+
+    fn beta(&self) -> f64 {
+        self.scalar_type().round(self.extras.beta)
+    }
+
+    fn result_role(&self) -> Role {
+        match self.beta().abs() {
+            0.0 => Role::Output,
+            ..=1.0 => Role::Updated,
+            _ => Role::Replaced,
+        }
+    }
+
     /// The first operand of a solve. A random triangle's norm is under 2√order, so a diagonal well
     /// above that makes it well conditioned.
     fn dominant_triangle(&self) -> impl Fn(usize) -> Complex64 + Send + Sync + use<> {
-        let (random, order) = (Random::new(self.element, 0), self.shapes()[0].rows);
-        let boost = 6.0 * (order as f64).sqrt();
+        let (random, shape) = (Random::new(self.element, 0), self.shapes()[0]);
+        let boost = 6.0 * (shape.rows as f64).sqrt();
         move |index| {
             let mut value = random.at(index);
-            if (index % (order * order)).is_multiple_of(order + 1) {
+            if (index % shape.len()).is_multiple_of(shape.leading_dimension + 1) {
                 value.re = random.element.scalar.round(value.re + boost.copysign(value.re));
             }
             value
@@ -269,12 +323,13 @@ impl BlasProblem {
     }
 
     fn least_squares_right_sides(&self) -> impl Fn(usize) -> Complex64 + Send + Sync + use<> {
-        let Self { m, n, k, element, .. } = *self;
-        let (matrices, solutions) = (Random::new(element, 0), self.least_squares_solutions());
+        let (matrix, sides) = (self.shapes()[0], self.shapes()[1]);
+        let (matrices, solutions) = (Random::new(self.element, 0), self.least_squares_solutions());
         move |index| {
-            let (row, matrix) = (index % m, index / (m * k) * m * n);
-            let term = |at| matrices.at(matrix + at * m + row) * solutions.at(index - row + at);
-            (0..n).map(term).sum()
+            let (member, row) = (index / sides.len(), index % sides.leading_dimension);
+            let term =
+                |at| matrices.at(matrix.index(member, row, at)) * solutions.at(index - row + at);
+            (0..matrix.columns).map(term).sum()
         }
     }
 }
@@ -285,7 +340,9 @@ impl Problem for BlasProblem {
         let shapes = self.shapes();
         let last = shapes.len() - 1;
         let operand = |(number, shape): (usize, &Shape)| {
-            let new = |element, role| Operand::new(element, shape.len() * self.batch, role);
+            let new = |element, role| {
+                Operand::new(element, shape.len() * self.batch, role).offset_by(self.extras.offset)
+            };
             let input = || new(self.element, Role::Input);
             match (self.routine, number) {
                 (Symv | Symm | Trmm, 0) => input().triangular(),
@@ -300,8 +357,8 @@ impl Problem for BlasProblem {
                 (Getrf, _) => new(self.result_element(), Role::Output),
                 _ if number < last => input(),
                 (Axpy | Scal | Ger, _) => new(self.element, Role::Updated),
-                (Syrk, _) => new(self.element, Role::Output).triangular(),
-                _ => new(self.result_element(), Role::Output),
+                (Syrk, _) => new(self.element, self.result_role()).triangular(),
+                _ => new(self.result_element(), self.result_role()),
             }
         };
         shapes.iter().enumerate().map(operand).collect()

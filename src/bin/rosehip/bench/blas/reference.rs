@@ -28,7 +28,7 @@ trait Matrices: Fn(usize, usize, usize) -> Complex64 + Sync {}
 impl<F: Fn(usize, usize, usize) -> Complex64 + Sync> Matrices for F {}
 
 fn stored(shape: Shape, values: impl Fn(usize) -> Complex64 + Sync) -> impl Matrices {
-    move |member, row, column| values(member * shape.len() + column * shape.rows + row)
+    move |member, row, column| values(shape.index(member, row, column))
 }
 
 fn apply(op: Op, matrices: impl Matrices) -> impl Matrices {
@@ -116,7 +116,7 @@ pub fn check(problem: &BlasProblem) -> Check {
             let (m, solutions) = (problem.m, problem.least_squares_solutions());
             let places = sample(problem.batch * k * n, MOST_ELEMENTS)
                 .into_iter()
-                .map(|at| at / n * m + at % n);
+                .map(|at| at / n * shapes[1].leading_dimension + at % n);
             let expected = places.map(|index| (index, solutions.at(index))).collect();
             Check::of_samples(1, expected, 1.0, problem.tolerance(m * n))
         }
@@ -151,13 +151,16 @@ impl BlasProblem {
         let shapes = self.shapes();
         let (operand, shape) = (shapes.len() - 1, shapes[shapes.len() - 1]);
         let count = (REFERENCE_TERMS / terms).clamp(FEWEST_ELEMENTS, MOST_ELEMENTS);
-        let element = |index: usize| {
-            let (member, within) = (index / shape.len(), index % shape.len());
-            let (row, column) = (within % shape.rows, within / shape.rows);
+        let (beta, before) = (self.beta(), Random::new(self.result_element(), operand));
+        let element = |number: usize| {
+            let (member, row, column) = shape.place(number);
+            let index = shape.index(member, row, column);
             let is_written = self.routine != Routine::Syrk || self.fill.holds(row, column);
-            is_written.then(|| (index, expected(member, row, column)))
+            is_written.then(|| (index, expected(member, row, column) + beta * before.at(index)))
         };
-        let samples = sample(self.batch * shape.len(), count).into_par_iter().filter_map(element);
+        let samples = sample(self.batch * shape.rows * shape.columns, count)
+            .into_par_iter()
+            .filter_map(element);
         Check::of_samples(operand, samples.collect(), (terms as f64).sqrt(), self.tolerance(terms))
     }
 
@@ -181,7 +184,8 @@ impl BlasProblem {
         let flip = if self.side == Side::Left { Op::Plain } else { Op::Transposed };
         let triangle = apply(flip, apply(self.op, stored(shapes[0], self.dominant_triangle())));
         let right_sides = apply(flip, right_sides);
-        let Shape { rows: order, columns: systems } = shapes[1].after(flip);
+        let sides = shapes[1];
+        let (order, systems) = flip.turn(sides.rows, sides.columns);
         let is_lower = (self.fill == Fill::Lower) ^ (self.op != Op::Plain) ^ (flip != Op::Plain);
         let solve = |system: usize| {
             let (member, column) = (system / systems, system % systems);
@@ -193,10 +197,9 @@ impl BlasProblem {
                     right_sides(member, row, column) - solved.iter().map(term).sum::<Complex64>();
                 solved.push((row, rest / triangle(member, row, row)));
             }
-            let first = member * order * systems;
-            solved.into_iter().map(move |(row, value)| match flip {
-                Op::Plain => (first + column * order + row, value),
-                _ => (first + row * systems + column, value),
+            solved.into_iter().map(move |(row, value)| {
+                let (row, column) = flip.turn(row, column);
+                (sides.index(member, row, column), value)
             })
         };
         let samples = sample(self.batch * systems, CHECKED_SYSTEMS).into_par_iter();
@@ -205,13 +208,13 @@ impl BlasProblem {
 
     /// The largest ‖PA − LU‖ / ‖A‖ of the sampled matrices, or infinity for a bad pivot or `info`.
     fn factorisation_error(&self, arrays: &Arrays) -> Result<f64> {
-        let (n, random) = (self.n, Random::new(self.element, 0));
+        let (n, shape, random) = (self.n, self.shapes()[0], Random::new(self.element, 0));
         let mut worst = 0.0;
         for member in sample(self.batch, CHECKED_SYSTEMS) {
             let read = |operand, len| {
                 arrays.read(operand, &Vec::from_iter(member * len..(member + 1) * len))
             };
-            let (factors, pivots, info) = (read(0, n * n)?, read(1, n)?, read(2, 1)?);
+            let (factors, pivots, info) = (read(0, shape.len())?, read(1, n)?, read(2, 1)?);
             let mut rows = Vec::from_iter(0..n);
             for (step, pivot) in pivots.iter().enumerate() {
                 if info[0] != ZERO || !(step + 1..=n).contains(&(pivot.re as usize)) {
@@ -219,12 +222,12 @@ impl BlasProblem {
                 }
                 rows.swap(step, pivot.re as usize - 1);
             }
-            let original = |at: usize| random.at(member * n * n + at / n * n + rows[at % n]);
+            let original = |at: usize| random.at(shape.index(member, rows[at % n], at / n));
+            let factor = |row, column| factors[shape.index(0, row, column)];
             let product = |at: usize| -> Complex64 {
                 let (row, column) = (at % n, at / n);
-                let lower =
-                    |inner| if inner == row { Complex64::ONE } else { factors[inner * n + row] };
-                (0..=row.min(column)).map(|inner| lower(inner) * factors[column * n + inner]).sum()
+                let lower = |inner| if inner == row { Complex64::ONE } else { factor(row, inner) };
+                (0..=row.min(column)).map(|inner| lower(inner) * factor(inner, column)).sum()
             };
             let residual = norm((0..n * n).map(|at| original(at) - product(at)));
             let error = residual / norm((0..n * n).map(original));
