@@ -16,3 +16,4 @@ pub mod profile;
 pub mod recording;
 pub mod rehearsal;
 pub mod settings;
+pub mod tuning;

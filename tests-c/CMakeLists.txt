@@ -43,3 +43,6 @@ include(preload.cmake)
 if(ROSEHIP_MPI)
     include(mpi.cmake)
 endif()
+
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ROSEHIP_TUNING=off)

@@ -11,6 +11,7 @@ mod executor;
 mod factors;
 mod group;
 mod kernel;
+mod knobs;
 mod launch;
 mod pass;
 mod pipeline;
@@ -25,6 +26,7 @@ mod strategies;
 mod tables;
 mod tile;
 mod tiled_pass;
+pub mod tuned;
 mod tuning;
 mod work_area;
 

@@ -22,8 +22,12 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// What the user's tuning file picks, or else the planner's own model.
     pub fn choose(problem: &Problem, device: &Description) -> Result<Self> {
-        Self::tuned(problem, device, &Tuning::for_device(device, problem.precision))
+        match super::tuned::look_up(problem, device) {
+            Some(recipe) => Ok(recipe),
+            None => Self::tuned(problem, device, &Tuning::for_device(device, problem.precision)),
+        }
     }
 
     pub fn tuned(problem: &Problem, device: &Description, tuning: &Tuning) -> Result<Self> {

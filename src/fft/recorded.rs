@@ -4,16 +4,18 @@
 use super::distributed::Pointwise;
 use super::kernel::Alignment;
 use super::request::{ELEMENT_LIMIT, LENGTH_LIMIT};
+use super::tuned::Transform;
 use super::{Access, Axis, Callbacks, Direction, Kind, Plan, Precision, Problem, Recipe, Side};
 use crate::gpu::{self, Address, Buffer, Device, Stream};
 use crate::recording::{self, BadLine, Line, name_of};
+use crate::tuning::Subject;
 
 pub const PROBLEM: &str = "fft";
 pub const POINTWISE: &str = "pointwise";
 
-const KINDS: [(&str, Kind); 3] =
+pub(super) const KINDS: [(&str, Kind); 3] =
     [("c2c", Kind::Complex), ("r2c", Kind::RealToComplex), ("c2r", Kind::ComplexToReal)];
-const PRECISIONS: [(&str, Precision); 3] =
+pub(super) const PRECISIONS: [(&str, Precision); 3] =
     [("half", Precision::Half), ("single", Precision::Single), ("double", Precision::Double)];
 const ACCESSES: [(&str, Access); 2] = [("direct", Access::Direct), ("callback", Access::Pointer)];
 const ALIGNMENTS: [(&str, Alignment); 2] =
@@ -84,6 +86,7 @@ pub fn rehearse_problem(mut line: Line, device: &'static Device) -> Result<(), B
     if problem.axes.len() > MOST_AXES || !is_addressable(&problem) {
         return Err(line.bad("no plan can be so large"));
     }
+    Transform::of(&problem).inspect(|transform| transform.note_sought(device));
     run(device, &problem, alignment).map_err(|error| line.bad(error))
 }
 
@@ -106,13 +109,13 @@ fn run(device: &'static Device, problem: &Problem, alignment: Alignment) -> gpu:
 }
 
 /// Each is its length and its two strides, as in `64:32:32,32:1:1`.
-fn format_axes(axes: &[Axis]) -> String {
+pub(super) fn format_axes(axes: &[Axis]) -> String {
     let format =
         |axis: &Axis| format!("{}:{}:{}", axis.length, axis.input_stride, axis.output_stride);
     if axes.is_empty() { NO_AXES.into() } else { Vec::from_iter(axes.iter().map(format)).join(",") }
 }
 
-fn parse_axes(text: &str) -> Option<Vec<Axis>> {
+pub(super) fn parse_axes(text: &str) -> Option<Vec<Axis>> {
     let parse = |text: &str| {
         let numbers: Option<Vec<u64>> = text.split(':').map(|number| number.parse().ok()).collect();
         let [length, input_stride, output_stride] = numbers?.try_into().ok()?;

@@ -1,4 +1,4 @@
-//! One line of a recording: a keyword, and then `name=value` fields in a fixed order.
+//! One line of a recording or a tuning file: a keyword, and then `name=value` fields.
 
 use std::collections::VecDeque;
 use std::fmt::{self, Display};
@@ -9,7 +9,7 @@ use std::str::FromStr;
 #[error("line {number}: {complaint}")]
 pub struct BadLine {
     pub number: usize,
-    complaint: String,
+    pub(super) complaint: String,
 }
 
 type Result<T> = std::result::Result<T, BadLine>;
@@ -24,7 +24,7 @@ pub struct Line {
 
 impl Line {
     /// Those that hold more than spaces and a comment.
-    pub(super) fn all_in(text: &str) -> impl Iterator<Item = Self> {
+    pub(crate) fn all_in(text: &str) -> impl Iterator<Item = Self> {
         (1..).zip(text.lines()).filter_map(|(number, line)| {
             let line = line.split('#').next()?.replace(['\u{feff}', '='], " ");
             let mut words = line.split_whitespace().map(str::to_ascii_lowercase);
@@ -34,6 +34,11 @@ impl Line {
 
     pub fn keyword(&self) -> &str {
         &self.keyword
+    }
+
+    /// Its number in the file, from 1.
+    pub fn place(&self) -> usize {
+        self.number
     }
 
     pub fn bad(&self, complaint: impl Display) -> BadLine {
@@ -46,6 +51,25 @@ impl Line {
             return Err(self.bad(format!("it ends before {what}")));
         };
         read(&value).ok_or_else(|| self.bad(format!("{what} cannot be {value:?}")))
+    }
+
+    /// The next field's name and value.
+    pub fn any_field(&mut self) -> Result<(String, String)> {
+        let name = self.words.front().cloned().unwrap_or_default();
+        let value = self.next_field("a name and its value", |value| Some(value.to_owned()))?;
+        Ok((name, value))
+    }
+
+    /// Takes `word`, and gives what follows it.
+    pub fn split_off(&mut self, word: &str) -> Result<Self> {
+        let place = self.words.iter().position(|each| each == word);
+        let place = place.ok_or_else(|| self.bad(format!("it lacks the word '{word}'")))?;
+        let words = self.words.drain(place..).skip(1).collect();
+        Ok(Self { number: self.number, keyword: word.to_owned(), words })
+    }
+
+    pub fn has_only(&self, word: &str) -> bool {
+        self.words == [word]
     }
 
     pub fn field<T>(&mut self, name: &str, read: impl FnOnce(&str) -> Option<T>) -> Result<T> {

@@ -1,23 +1,23 @@
 //! A recorded run: the devices that a program used, and the calls that it made.
 //!
 //! It names no kernel, so a later release can work out its own from it. Users keep these files:
-//! what version 1 holds must always be read as it is now. docs/tool.md has the format.
+//! what version 1 holds must always be read as it is now. docs/warming.md has the format.
 
 #![forbid(unsafe_code)]
 
 mod device;
+mod format;
 mod line;
 pub mod trace;
 mod writer;
 
+pub use format::Format;
 pub use line::{BadLine, Line, name_of};
 pub use writer::{VARIABLE, Writer, is_on, note_call};
 
 use crate::gpu::{BackendKind, Description, Device};
 
-const TITLE: &str = "rosehip";
-const KIND: &str = "recording";
-const VERSION: u32 = 1;
+const FORMAT: Format = Format { kind: "recording", title: "a recording", version: 1 };
 
 /// Every call counts for every device. Repeated lines count once, so files can be concatenated.
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ impl Recording {
                 continue;
             }
             match line.keyword() {
-                TITLE => check_version(line)?,
+                Format::KEYWORD => FORMAT.check_title(line)?,
                 "device" => recording.devices.push(device::parse(&mut line)?),
                 _ => recording.calls.push(line),
             }
@@ -52,21 +52,10 @@ impl Recording {
 /// The lines with which a recording of `device` starts.
 pub fn without_calls(device: &Device) -> String {
     let line = device::format(device.backend().kind(), device.description());
-    format!("{TITLE} {KIND} {VERSION}\n{line}\n")
+    format!("{FORMAT}\n{line}\n")
 }
 
 /// A file with no lines is the recording of a program that made no call.
 fn check_start(text: &str) -> Result<(), BadLine> {
-    Line::all_in(text).next().map_or(Ok(()), check_version)
-}
-
-fn check_version(mut line: Line) -> Result<(), BadLine> {
-    let version = line.number::<u32>(KIND).ok().filter(|_| line.keyword() == TITLE);
-    match version {
-        Some(VERSION) => line.end(),
-        Some(later) if later > VERSION => {
-            Err(line.bad(format!("version {later} is that of a later rosehip, so use that one")))
-        }
-        _ => Err(line.bad(format!("a recording starts with '{TITLE} {KIND} {VERSION}'"))),
-    }
+    Line::all_in(text).next().map_or(Ok(()), |line| FORMAT.check_title(line))
 }

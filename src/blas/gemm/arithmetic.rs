@@ -6,7 +6,7 @@ use crate::blas::data_type::DataType::{self, *};
 use crate::gpu::{Description, MatrixUnits, Vendor};
 use crate::jit::Variant;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Precision {
     /// At least that of the scalars.
     Full,
@@ -18,7 +18,7 @@ pub enum Precision {
     Rounded([DataType; 2]),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Types {
     pub stored: [DataType; 2],
     pub output: DataType,

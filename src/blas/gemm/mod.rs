@@ -13,6 +13,7 @@ pub mod split;
 pub mod tiled;
 pub mod tiling;
 pub mod tiny;
+pub mod tuned;
 
 mod arguments;
 mod model;
@@ -121,10 +122,11 @@ impl Product {
             (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
         }
         let second_pass = triangles::second_pass(&self).filter(Self::multiplies);
-        [self]
-            .into_iter()
-            .chain(second_pass)
-            .try_for_each(|pass| pass.run_as(call, choice::best(&pass.shape(), call.description())))
+        [self].into_iter().chain(second_pass).try_for_each(|pass| {
+            let shape = pass.shape();
+            let tuned = tuned::look_up(&shape, call.device);
+            pass.run_as(call, tuned.unwrap_or_else(|| choice::best(&shape, call.description())))
+        })
     }
 
     /// Runs a product by one of its [`choice::candidates`]. It must not be empty, nor have a
