@@ -174,13 +174,13 @@ impl Runtime {
 
 static EXITING: AtomicBool = AtomicBool::new(false);
 
-/// Whether the runtime may have torn itself down, so that what we hold of it must be left alone.
+/// Whether the runtime or its compiler may have shut down, and must be left alone.
 pub fn process_is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed)
 }
 
-/// Exit handlers run last to first, so ours runs before those that the runtime has registered.
-fn watch_for_exit() {
+/// Exit handlers run last to first, so ours runs before all that have been registered so far.
+pub(super) fn watch_for_exit() {
     extern "C" fn note_exit() {
         EXITING.store(true, Ordering::Relaxed);
     }

@@ -1,18 +1,19 @@
 //! hipRTC and NVRTC: source text in, a code object out.
 
 use std::ffi::{CString, c_char, c_int};
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::backend::{process_is_exiting, watch_for_exit};
+use super::compiler_files::{self, stamp};
+use super::deep_stack::on_deep_stack;
 use super::driver::{Handle, SUCCESS};
-use super::libraries::{self, Library, function_table, text_from_c, text_in};
+use super::libraries::{Library, function_table, text_from_c, text_in};
 use super::{BackendKind, Description, Error, MatrixUnits, Result, Vendor, linker, nvjitlink};
 use crate::log::log;
-use crate::settings;
 
 /// The CPU runtime's export that names its C++ compiler.
 pub(super) const CPU_COMPILER: &str = "rosehipCpuCompiler";
@@ -51,6 +52,7 @@ pub struct Compiler {
     kind: BackendKind,
     library: Library,
     calls: CompilerCalls,
+    version: (c_int, c_int),
     identity: String,
     /// hipRTC 6 crashes on any other processor. `None` where asking is not needed, or not possible.
     known_processors: Option<Vec<String>>,
@@ -59,15 +61,12 @@ pub struct Compiler {
 impl Compiler {
     /// The compiler that goes with a runtime.
     pub(super) fn find(kind: BackendKind, runtime: &Path) -> Result<Self> {
-        let (places, advice) = match kind {
-            BackendKind::Cpu => return Self::open(kind, runtime),
-            BackendKind::Hip => (hiprtc_places(runtime), "libhiprtc.so; install ROCm's hipRTC"),
-            BackendKind::Cuda => (nvrtc_places(), "libnvrtc.so; install CUDA's NVRTC"),
+        let library = match kind {
+            BackendKind::Cpu => Library::open(runtime),
+            BackendKind::Hip => compiler_files::hiprtc(runtime),
+            BackendKind::Cuda => compiler_files::nvrtc(runtime),
         };
-        let library = Library::open_first(places).ok_or_else(|| {
-            Error::Unavailable(format!("found no {advice}, or put its folder on LD_LIBRARY_PATH"))
-        })?;
-        Self::bind(kind, library)
+        Self::bind(kind, library?)
     }
 
     /// The compiler in the file `path`. It needs no device.
@@ -83,23 +82,24 @@ impl Compiler {
         // SAFETY: it writes two integers.
         unsafe { (calls.version.address)(&mut major, &mut minor) };
 
-        // Each compiler opens its helper by name, which finds one that we have loaded from its folder.
-        let helper = |stem| Library::open_first(libraries::beside(&path, stem));
         let (identity, known_processors) = match kind {
             BackendKind::Cpu => (cpu_compiler(library)?, None),
             BackendKind::Hip => {
-                let comgr = helper("libamd_comgr");
+                let comgr = compiler_files::comgr(&path);
                 let comgr_file = comgr.and_then(|it| it.path_of("amd_comgr_get_isa_count").ok());
-                let files: Vec<_> =
-                    [path.clone()].into_iter().chain(comgr_file).map(stamp).collect();
-                (format!("hipRTC: {}", files.join(", ")), comgr.and_then(processors_of))
+                let files = [Some(path), comgr_file].into_iter().flatten();
+                let parts: Vec<_> = files.map(|file| stamp(&file)).chain(added_options()).collect();
+                (format!("hipRTC: {}", parts.join(", ")), comgr.and_then(processors_of))
             }
             BackendKind::Cuda => {
-                helper("libnvrtc-builtins");
-                (format!("NVRTC {major}.{minor}: {}", stamp(path.clone())), None)
+                compiler_files::load_nvrtc_builtins(&path);
+                (format!("NVRTC {major}.{minor}: {}", stamp(&path)), None)
             }
         };
-        Ok(Self { kind, library, calls, identity, known_processors })
+        let compiler =
+            Self { kind, library, calls, version: (major, minor), identity, known_processors };
+        compiler.watch_for_teardown();
+        Ok(compiler)
     }
 
     /// Tells this compiler from every other, and from its own next release.
@@ -127,6 +127,12 @@ impl Compiler {
         device: &Description,
         options: &[String],
     ) -> Result<Vec<u8>> {
+        if self.kind != BackendKind::Cpu && process_is_exiting() {
+            return Err(Error::Unavailable(format!(
+                "the kernel {kernel} cannot be compiled, as the process is exiting and the compiler \
+                 has shut down; make such a call once before the exit"
+            )));
+        }
         let processor = device.processor();
         let is_known = |known: &Vec<String>| known.iter().any(|name| name == processor);
         if !self.known_processors.as_ref().is_none_or(is_known) {
@@ -168,12 +174,21 @@ impl Compiler {
         let ours = self.compile(kernel, source, device, &[options, &[linkable]].concat())?;
         let inputs: Vec<&[u8]> = objects.iter().map(Arc::as_ref).chain([&ours[..]]).collect();
         let _turn = self.take_turn();
-        match device.vendor {
+        let linked = match device.vendor {
             Vendor::Amd => linker::link(self.library, &inputs),
             Vendor::Nvidia => {
                 let nvrtc = self.library.path_of(self.calls.version.name)?;
-                nvjitlink::link(&nvrtc, &nvidia_target(device), &inputs)
+                nvjitlink::link(&nvrtc, self.version, &nvidia_target(device), &inputs)
             }
+        };
+        self.watch_for_teardown();
+        linked
+    }
+
+    /// Any run of a vendor's compiler may register exit handlers, after which it would crash.
+    fn watch_for_teardown(&self) {
+        if self.kind != BackendKind::Cpu {
+            watch_for_exit();
         }
     }
 
@@ -213,17 +228,23 @@ impl Compiler {
             if status != SUCCESS {
                 return Err(Failure { status, log: format!("{} failed", calls.create.name) });
             }
-            let status = (calls.compile.address)(program, options.len() as c_int, options.as_ptr());
+            let status = on_deep_stack(|| {
+                (calls.compile.address)(program, options.len() as c_int, options.as_ptr())
+            });
+            self.watch_for_teardown();
             let (size_of, read) = match status {
                 SUCCESS if is_linkable => (calls.linkable_size, calls.linkable),
                 SUCCESS => (calls.code_size, calls.code),
                 _ => (calls.log_size, calls.log),
             };
             let mut size = 0;
-            (size_of.address)(program, &mut size);
+            let size_status = (size_of.address)(program, &mut size);
             // hipRTC's log has no NUL of its own.
             let mut output = vec![0u8; size + 1];
-            let read_status = (read.address)(program, output.as_mut_ptr().cast());
+            let read_status = match size_status {
+                SUCCESS => (read.address)(program, output.as_mut_ptr().cast()),
+                failure => failure,
+            };
             (calls.destroy.address)(&mut program);
             match (status, read_status) {
                 (SUCCESS, SUCCESS) if size > 0 => Ok(output[..size].to_vec()),
@@ -262,29 +283,15 @@ fn nvidia_target(device: &Description) -> String {
     format!("{}{suffix}", device.architecture)
 }
 
-/// The runtime's own folder comes first: Python wheels keep both off the search path.
-fn hiprtc_places(runtime: &Path) -> Vec<PathBuf> {
-    let by_name = ["libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so"].map(PathBuf::from);
-    [libraries::beside(runtime, "libhiprtc"), libraries::loaded(&["libhiprtc"]), by_name.into()]
-        .concat()
-}
-
-fn nvrtc_places() -> Vec<PathBuf> {
-    let mut places = libraries::loaded(&["libnvrtc"]);
-    for runtime in libraries::loaded(&["libcudart"]) {
-        places.extend(libraries::beside(&runtime, "libnvrtc"));
-    }
-    let names = ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
-    let toolkit = settings::path("CUDA_PATH").unwrap_or("/usr/local/cuda".into());
-    places.extend(names.map(PathBuf::from));
-    places.extend(names.map(|name| toolkit.join("lib64").join(name)));
-    places
-}
-
-/// A file's real path and size. hipRTC reports one version for all releases, so this stands for it.
-fn stamp(path: PathBuf) -> String {
-    let path = path.canonicalize().unwrap_or(path);
-    format!("{} ({} bytes)", path.display(), path.metadata().map_or(0, |file| file.size()))
+/// The options that the environment adds to hipRTC's, which change the code as ours do.
+fn added_options() -> impl Iterator<Item = String> {
+    let variables = [
+        "HIPRTC_COMPILE_OPTIONS_APPEND",
+        "HIPRTC_LINK_OPTIONS_APPEND",
+        "AMD_COMGR_DRIVER_OPTIONS_APPEND",
+    ];
+    let setting = |name| Some(format!("{name}={}", std::env::var_os(name)?.to_string_lossy()));
+    variables.into_iter().filter_map(setting)
 }
 
 fn cpu_compiler(runtime: Library) -> Result<String> {

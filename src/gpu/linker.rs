@@ -3,6 +3,7 @@
 use std::ffi::{CString, c_char, c_int, c_uint, c_void};
 use std::ptr::null_mut;
 
+use super::deep_stack::on_deep_stack;
 use super::driver::{Handle, SUCCESS};
 use super::libraries::{Library, function_table};
 use super::{Error, Result, Vendor};
@@ -42,7 +43,8 @@ pub fn link(hiprtc: Library, inputs: &[&[u8]]) -> Result<Vec<u8>> {
         });
         let linked = added
             .and_then(|()| {
-                check((calls.complete.address)(link, &mut code, &mut size), calls.complete.name)
+                let complete = || (calls.complete.address)(link, &mut code, &mut size);
+                check(on_deep_stack(complete), calls.complete.name)
             })
             .map(|()| std::slice::from_raw_parts(code.cast::<u8>(), size).to_vec());
         (calls.destroy.address)(link);

@@ -6,7 +6,9 @@
 
 mod backend;
 mod compiler;
+mod compiler_files;
 mod cuda;
+mod deep_stack;
 mod description;
 mod device;
 mod driver;

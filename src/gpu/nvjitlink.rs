@@ -4,12 +4,14 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr::null_mut;
 
+use super::deep_stack::on_deep_stack;
 use super::driver::{Handle, SUCCESS};
-use super::libraries::{self, Library, function_table, text_in};
+use super::libraries::{function_table, text_in};
 use super::linker::{check, input_name};
-use super::{Error, Result, Vendor};
+use super::{Error, Result, Vendor, compiler_files};
 
 const ANY_INPUT: c_int = 10;
+const FIRST_VERSION_WITH_ANY_INPUT: (c_int, c_int) = (12, 4);
 
 function_table! {
     struct NvJitLinkCalls {
@@ -25,11 +27,17 @@ function_table! {
 }
 
 /// Links for `architecture`, with the nvJitLink that goes with the NVRTC at `nvrtc`.
-pub fn link(nvrtc: &Path, architecture: &str, inputs: &[&[u8]]) -> Result<Vec<u8>> {
-    let by_name = ["libnvJitLink.so.13", "libnvJitLink.so.12"].map(Into::into);
-    let places = libraries::beside(nvrtc, "libnvJitLink").into_iter().chain(by_name);
-    let missing = "found no libnvJitLink.so; install it, or put its folder on LD_LIBRARY_PATH";
-    let library = Library::open_first(places).ok_or(Error::Unavailable(missing.to_owned()))?;
+pub fn link(
+    nvrtc: &Path,
+    version: (c_int, c_int),
+    architecture: &str,
+    inputs: &[&[u8]],
+) -> Result<Vec<u8>> {
+    if version < FIRST_VERSION_WITH_ANY_INPUT {
+        let advice = "callbacks need the NVRTC and nvJitLink of CUDA 12.4, or of a later release";
+        return Err(Error::Unavailable(advice.to_owned()));
+    }
+    let library = compiler_files::nvjitlink(nvrtc, version.0)?;
     let calls = NvJitLinkCalls::bind(library, Vendor::Nvidia)?;
     let target = CString::new(format!("-arch={architecture}")).expect("a target holds no NUL");
     let options = [c"-lto".as_ptr(), target.as_ptr()];
@@ -44,13 +52,16 @@ pub fn link(nvrtc: &Path, architecture: &str, inputs: &[&[u8]]) -> Result<Vec<u8
             let (data, name) = (input.as_ptr().cast(), input_name(index));
             (calls.add.address)(link, ANY_INPUT, data, input.len(), name.as_ptr()) == SUCCESS
         });
-        let is_linked = added && (calls.complete.address)(link) == SUCCESS;
+        let is_linked = added && on_deep_stack(|| (calls.complete.address)(link)) == SUCCESS;
         let (size_of, read) =
             if is_linked { (calls.code_size, calls.code) } else { (calls.log_size, calls.log) };
         let mut size = 0;
-        (size_of.address)(link, &mut size);
+        let size_status = (size_of.address)(link, &mut size);
         let mut output = vec![0_u8; size + 1];
-        let status = (read.address)(link, output.as_mut_ptr().cast());
+        let status = match size_status {
+            SUCCESS => (read.address)(link, output.as_mut_ptr().cast()),
+            failure => failure,
+        };
         (calls.destroy.address)(&mut link);
         output.truncate(size);
         match is_linked {

@@ -12,6 +12,7 @@ mod compilers;
 mod families;
 mod fft;
 mod gemm;
+mod hosts;
 mod vectors;
 
 use std::collections::BTreeSet;
