@@ -7,6 +7,7 @@ use std::fmt::{Debug, Display};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::float_mode::in_default_mode;
 use crate::log::{self, Level, log};
 use crate::profile;
 
@@ -59,7 +60,7 @@ pub fn guard<S: Status>(call: impl Display, body: impl FnOnce() -> Result<(), Fa
         log!(Calls, "{call}");
         profile::call(&call, body)
     };
-    let Err(failure) = catching_panics(logged_body) else {
+    let Err(failure) = in_default_mode(|| catching_panics(logged_body)) else {
         return S::SUCCESS;
     };
     report(&call, &failure.status, failure.cause, failure.needs_telling);

@@ -9,6 +9,7 @@
 
 mod blas;
 mod fft;
+mod float_mode;
 mod guard;
 mod handles;
 mod hip_types;

@@ -1,8 +1,10 @@
 //! What a long job needs: failures of the runtime, many threads, endless planning and wild
-//! arguments never crash, hang, leak or spoil later results. All but one run on the CPU runtime.
+//! arguments never crash, hang, leak or spoil later results. Most run on the CPU runtime.
 
 mod endurance;
 mod faults;
+#[cfg(target_arch = "x86_64")]
+mod float_modes;
 mod jobs;
 mod threads;
 mod wild_arguments;
