@@ -31,6 +31,8 @@ pub struct Harsh {
     pub defer: bool,
     /// No device can reach another's memory.
     pub no_peer_access: bool,
+    /// The faults of ROCm 6's releases that later ones mended.
+    pub rocm6: bool,
     /// A launch may have only this many blocks.
     pub grid_blocks: Option<u32>,
     /// The call of this number fails, counting from 1.
@@ -90,13 +92,14 @@ impl Harsh {
         shuffle_seed: None,
         defer: false,
         no_peer_access: false,
+        rocm6: false,
         grid_blocks: None,
         failing_call: None,
     };
 
     const TAKES: &str = "a list, with commas, of guard, guard=ALIGNMENT (a power of two up to \
-                         256), nan, align, shuffle=SEED, defer, nopeer, grid=BLOCKS and fail=N \
-                         (both from 1)";
+                         256), nan, align, shuffle=SEED, defer, nopeer, rocm6, grid=BLOCKS and \
+                         fail=N (both from 1)";
 
     fn parse(list: &str) -> Option<Self> {
         let mut harsh = Self::NONE;
@@ -115,6 +118,7 @@ impl Harsh {
                 ("shuffle", seed) => harsh.shuffle_seed = Some(seed.unwrap_or(0)),
                 ("defer", None) => harsh.defer = true,
                 ("nopeer", None) => harsh.no_peer_access = true,
+                ("rocm6", None) => harsh.rocm6 = true,
                 ("grid", Some(blocks @ 1..)) => {
                     harsh.grid_blocks = Some(i32::try_from(blocks).ok()? as u32);
                 }

@@ -135,6 +135,8 @@ impl Drop for WorkArea {
 impl Slab {
     fn new(device: &'static Device, bytes: u64) -> Result<Self> {
         let buffer = freeing_idle_memory_if_short(|| Buffer::new(device, bytes as usize))?;
+        // A slab may outlive its plan, so the device must be watching for a reset.
+        device.set_up(|_| Ok(()))?;
         Ok(Self { device, buffer, last_use: Event::new(device)?, is_inherited: false })
     }
 

@@ -6,7 +6,9 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::backend::process_is_exiting;
-use super::driver::{CAPTURE_MODE_RELAXED, Context, Driver, SharedCalls, call};
+use super::driver::{
+    CAPTURE_MODE_RELAXED, CAPTURE_UNSUPPORTED, Context, Driver, SharedCalls, call,
+};
 use super::imaginary::{self, Imaginary};
 use super::{
     Backend, BackendKind, Buffer, Description, Error, OwnedStream, Result, Stream, backend,
@@ -52,7 +54,7 @@ impl Device {
         static DEVICES: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
         let mut devices = DEVICES.lock();
         if let Some(at) = devices.iter().position(|it| it.context.selector == context.selector) {
-            if devices[at].context == context && !devices[at].was_reset() {
+            if devices[at].context == context && !devices[at].was_reset()? {
                 return Ok(devices[at]);
             }
             devices.swap_remove(at).is_gone.store(true, Ordering::Relaxed);
@@ -67,8 +69,9 @@ impl Device {
         Box::leak(Box::new(Self { backend, context, description, set_up, is_gone }))
     }
 
-    fn was_reset(&self) -> bool {
-        self.set_up.get().is_some_and(|it| it.witness.serial_number() != it.witness_number)
+    fn was_reset(&self) -> Result<bool> {
+        let Some(set_up) = self.set_up.get() else { return Ok(false) };
+        Ok(set_up.witness.serial_number()? != set_up.witness_number)
     }
 
     /// A device that need not be here. It runs nothing, and has only a compiler.
@@ -111,12 +114,17 @@ impl Device {
     pub fn set_up<T>(&'static self, work: impl FnOnce(Stream) -> Result<T>) -> Result<T> {
         let set_up = self.set_up.get_or_try_init(|| {
             let (stream, witness) = (OwnedStream::new(self)?, Buffer::new(self, 1)?);
-            Ok::<_, Error>(SetUp { stream, witness_number: witness.serial_number(), witness })
+            Ok::<_, Error>(SetUp { stream, witness_number: witness.serial_number()?, witness })
         })?;
         let stream = set_up.stream.stream();
         self.outside_capture(|| {
             let outcome = work(stream);
-            self.synchronize(stream).and(outcome)
+            let waited = match self.synchronize(stream) {
+                // ROCm 6.0 refuses during any capture, whatever the thread's mode.
+                Err(Error::Runtime { status: CAPTURE_UNSUPPORTED, .. }) => self.wait_until_idle(),
+                waited => waited,
+            };
+            waited.and(outcome)
         })
     }
 

@@ -10,12 +10,15 @@ pub type Handle = *mut c_void;
 
 // These have the same values in both runtimes.
 pub const SUCCESS: c_int = 0;
+pub const INVALID_VALUE: c_int = 1;
 pub const OUT_OF_MEMORY: c_int = 2;
 pub const NOT_READY: c_int = 600;
 pub const PEER_ALREADY_ENABLED: c_int = 704;
+pub const CAPTURE_UNSUPPORTED: c_int = 900;
 pub const CAPTURE_ISOLATION: c_int = 905;
 pub const HOST_MEMORY_PORTABLE: c_uint = 1;
 pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const STREAM_LEGACY: usize = 1;
 pub const CAPTURE_MODE_RELAXED: c_int = 2;
 pub const CAPTURE_STATUS_NONE: c_int = 0;
 pub const POINTER_BUFFER_ID: c_int = 7;

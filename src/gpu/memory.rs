@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::driver::{POINTER_BUFFER_ID, call};
-use super::{Device, Result, Stream};
+use super::driver::{INVALID_VALUE, POINTER_BUFFER_ID, call};
+use super::{Device, Error, Result, Stream};
 
 /// A place in memory that only the runtime and kernels may look into.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -51,6 +51,15 @@ pub struct Rows {
     pub pitch: usize,
 }
 
+/// The runtimes promise to copy rows only below this pitch. Memory holds few rows so far apart.
+const PITCH_LIMIT: usize = i32::MAX as usize;
+
+impl Rows {
+    fn row(self, index: usize) -> Address {
+        self.first.offset((index * self.pitch) as i64)
+    }
+}
+
 /// Device memory that we own. Dropping it waits for the work that may still use it.
 #[derive(Debug)]
 pub struct Buffer {
@@ -94,14 +103,17 @@ impl Buffer {
     }
 
     /// A number that no other allocation of the process has had, if this memory still is one.
-    pub(super) fn serial_number(&self) -> Option<u64> {
+    pub(super) fn serial_number(&self) -> Result<Option<u64>> {
         let (device, mut number) = (self.device, 0u64);
         let (query, result) = (device.calls().pointer_attribute, (&raw mut number).cast());
         // SAFETY: it only looks the address up, and writes one integer of at most 64 bits.
         let found = device.while_current(|| unsafe {
             call!(device.driver(), query, result, POINTER_BUFFER_ID, self.address)
         });
-        found.ok().map(|()| number)
+        match found {
+            Err(Error::Runtime { status: INVALID_VALUE, .. }) => Ok(None),
+            found => found.map(|()| Some(number)),
+        }
     }
 }
 
@@ -147,6 +159,15 @@ impl Drop for Buffer {
     }
 }
 
+impl Device {
+    /// Waits for every stream, in the one way that is legal while some stream captures: by freeing.
+    pub fn wait_until_idle(&'static self) -> Result<()> {
+        let address = std::mem::take(&mut Buffer::new(self, 1)?.address);
+        // SAFETY: we allocated it, and its buffer has forgotten it.
+        self.outside_capture(|| unsafe { call!(self.driver(), self.calls().free, address) })
+    }
+}
+
 /// Either side of a copy may be in the host's memory or in any device's.
 impl Device {
     pub fn copy(&self, stream: Stream, to: Address, from: Address, bytes: usize) -> Result<()> {
@@ -167,6 +188,10 @@ impl Device {
     ) -> Result<()> {
         if count <= 1 || width == 0 || (to.pitch == width && from.pitch == width) {
             return self.copy(stream, to.first, from.first, width * count);
+        }
+        if to.pitch.max(from.pitch) >= PITCH_LIMIT {
+            return (0..count)
+                .try_for_each(|at| self.copy(stream, to.row(at), from.row(at), width));
         }
         self.while_current(|| self.driver().copy_rows(stream, to, from, width, count))
     }

@@ -39,20 +39,25 @@ impl Stream {
         let thread = (self.0 == driver::STREAM_PER_THREAD).then(rustix::thread::gettid);
         StreamIdentity { stream: self, thread }
     }
+
+    /// The default stream has a second name, which ROCm 6.3 takes for an address in calls that wait.
+    fn plain(self) -> Self {
+        if self.0 == driver::STREAM_LEGACY { Self::DEFAULT } else { self }
+    }
 }
 
 impl Device {
     pub fn synchronize(&self, stream: Stream) -> Result<()> {
         // SAFETY: the runtime checks the stream.
         self.while_current(|| unsafe {
-            call!(self.driver(), self.calls().synchronize_stream, stream)
+            call!(self.driver(), self.calls().synchronize_stream, stream.plain())
         })
     }
 
     /// The capture that `stream` is part of, if any.
     pub fn capture(&self, stream: Stream) -> Result<Option<CaptureId>> {
         // The default stream cannot capture, and asking it is an error while another does.
-        if stream == Stream::DEFAULT {
+        if stream.plain() == Stream::DEFAULT {
             return Ok(None);
         }
         let (mut status, mut id) = (driver::CAPTURE_STATUS_NONE, 0);
@@ -77,7 +82,7 @@ impl Device {
     pub fn wait_for(&self, stream: Stream, event: &Event) -> Result<()> {
         // SAFETY: the event is alive, and the runtime checks the stream.
         self.while_current(|| unsafe {
-            call!(self.driver(), self.calls().wait_for_event, stream, event.handle(), 0)
+            call!(self.driver(), self.calls().wait_for_event, stream.plain(), event.handle(), 0)
         })
     }
 
@@ -152,7 +157,7 @@ impl Event {
         let device = self.device;
         // SAFETY: the event is alive, and the runtime checks the stream.
         device.while_current(|| unsafe {
-            call!(device.driver(), device.calls().record_event, self.handle(), stream)
+            call!(device.driver(), device.calls().record_event, self.handle(), stream.plain())
         })
     }
 

@@ -6,7 +6,7 @@
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -26,7 +26,9 @@ struct Folder {
 }
 
 static FOLDER: LazyLock<Option<Folder>> = LazyLock::new(|| {
-    let named = settings::path("ROSEHIP_CACHE_DIR").map(|path| Folder { path, is_named: true });
+    // The program may change its working folder.
+    let named = settings::path("ROSEHIP_CACHE_DIR").and_then(|path| absolute(path).ok());
+    let named = named.map(|path| Folder { path, is_named: true });
     named.or_else(|| Some(Folder { path: dirs::cache_dir()?.join("rosehip"), is_named: false }))
 });
 
@@ -53,15 +55,24 @@ impl Entry {
     /// The code, if it is there and whole, and no other user could have put it there.
     pub fn read(&self) -> Option<Vec<u8>> {
         let Folder { path, is_named } = FOLDER.as_ref()?;
-        let file = File::open(path.join(self.key.to_string())).ok()?;
-        if !(cache_is_trusted() && (*is_named || is_private(&file.metadata().ok()?))) {
-            log!(Kernels, "other users can write to {}, so its kernels go unused", path.display());
+        let path = path.join(self.key.to_string());
+        // What another user has put there is not even opened: a pipe would block.
+        let file = cache_is_trusted().then(|| File::open(&path).ok()).flatten();
+        let is_trusted = |file: &File| *is_named || file.metadata().is_ok_and(|it| is_private(&it));
+        let Some(file) = file.filter(is_trusted) else {
+            if path.exists() {
+                log!(Kernels, "{} goes unused, as it is not this user's alone", path.display());
+            }
             return None;
-        }
+        };
         let mut contents = Vec::new();
         file.take(SIZE_LIMIT).read_to_end(&mut contents).ok()?;
+        self.code_in(&contents).map(<[u8]>::to_vec)
+    }
+
+    fn code_in<'a>(&self, contents: &'a [u8]) -> Option<&'a [u8]> {
         let (checksum, code) = contents.split_first_chunk()?;
-        (self.checksum(code) == *checksum).then(|| code.to_vec())
+        (self.checksum(code) == *checksum).then_some(code)
     }
 
     pub fn write(&self, code: &[u8]) {
@@ -135,6 +146,23 @@ mod tests {
     use std::time::{Duration, SystemTime};
 
     use super::*;
+
+    #[test]
+    fn no_mutation_of_an_entry_gives_other_code() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (entry, other) = (Entry::keyed_on(&["ab", "c"]), Entry::keyed_on(&["a", "bc"]));
+        for _ in 0..20_000 {
+            let code: Vec<_> = (0..random.usize(..100)).map(|_| random.u8(..)).collect();
+            let whole = [entry.checksum(&code).as_bytes(), &code[..]].concat();
+            assert_eq!((entry.code_in(&whole), other.code_in(&whole)), (Some(&code[..]), None));
+
+            let start = random.usize(..=whole.len());
+            let replaced = start..random.usize(start..=whole.len());
+            let mut mutated = whole.clone();
+            mutated.splice(replaced, (0..random.usize(..4)).map(|_| random.u8(..)));
+            assert_eq!(entry.code_in(&mutated).is_some(), mutated == whole);
+        }
+    }
 
     #[test]
     fn trimming_deletes_the_stalest_entries_and_nothing_else() {

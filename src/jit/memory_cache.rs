@@ -1,5 +1,6 @@
 //! The kernels that are loaded on each device.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -42,22 +43,27 @@ fn new_slot(device: &'static Device, variant: &Variant) -> Arc<Slot> {
     SLOTS_MADE.fetch_add(1, Ordering::Relaxed);
     let mut loaded = LOADED.write();
     let slots = loaded.entry(device).or_default();
-    let evicted = stalest_if_too_many(slots).and_then(|stalest| slots.remove(&stalest));
+    let evicted = make_room(slots);
     let slot = slots.entry(variant.clone()).or_default().clone();
-    // Unloading may wait for the device, so it comes after the lock.
     drop(loaded);
-    drop(evicted);
+    if !evicted.is_empty() {
+        // Their last launches may still be running, and neither runtime promises to wait for those.
+        // If we cannot wait, unloading is still better than leaking.
+        let _ = device.wait_until_idle();
+    }
     slot
 }
 
-fn stalest_if_too_many(slots: &Slots) -> Option<Variant> {
-    let idle = slots.iter().filter(|(_, slot)| {
-        Arc::strong_count(slot) == 1
-            && slot.kernel.get().is_none_or(|kernel| Arc::strong_count(kernel) == 1)
-    });
-    if idle.clone().count() < MOST_IDLE_KERNELS {
-        return None;
-    }
-    let (stalest, _) = idle.min_by_key(|(_, slot)| slot.last_use.load(Ordering::Relaxed))?;
-    Some(stalest.clone())
+/// Takes out the stalest idle slots, until one more would be within the limit.
+fn make_room(slots: &mut Slots) -> Vec<Arc<Slot>> {
+    let mut idle: Vec<_> = slots.iter().filter(|(_, slot)| is_idle(slot)).collect();
+    idle.sort_by_cached_key(|(_, slot)| Reverse(slot.last_use.load(Ordering::Relaxed)));
+    let stalest = idle.into_iter().skip(MOST_IDLE_KERNELS - 1);
+    let stalest: Vec<Variant> = stalest.map(|(variant, _)| variant.clone()).collect();
+    stalest.iter().filter_map(|variant| slots.remove(variant)).collect()
+}
+
+fn is_idle(slot: &Arc<Slot>) -> bool {
+    Arc::strong_count(slot) == 1
+        && slot.kernel.get().is_none_or(|kernel| Arc::strong_count(kernel) == 1)
 }

@@ -3,6 +3,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::process::Command;
+
+use rosehip_harness::toolchain::output_of;
 
 use crate::client::{Client, Machine};
 
@@ -40,6 +43,31 @@ fn another_target_or_compiler_has_other_entries() {
     assert_eq!(compiles(on("gfx1031")), kernels);
     assert_eq!(compiles(on("gfx1030").with("CXX", "c++ -DANOTHER")), kernels);
     assert_eq!(entries(&machine).len(), 3 * kernels);
+}
+
+#[test]
+fn options_that_the_environment_gives_hiprtc_have_other_entries() {
+    let machine = Machine::new();
+    machine.disguised_runtime("system/libamdhip64.so.7");
+    machine.disguised_runtime("system/libhiprtc.so.7");
+    machine.cold_client().run().served_by("hip");
+    let kernels = entries(&machine).len();
+    let careless = machine.cold_client().with("HIPRTC_COMPILE_OPTIONS_APPEND", "-ffast-math");
+    careless.run().served_by("hip");
+    assert_eq!(entries(&machine).len(), 2 * kernels);
+}
+
+#[test]
+fn the_cache_is_kept_under_its_cap() {
+    const CAP: u64 = 512 << 20;
+    let machine = Machine::new();
+    for number in 0..8 {
+        // They are all holes, and take no room.
+        let entry = fs::File::create(machine.path(&format!("cache/{number:064x}"))).unwrap();
+        entry.set_len(CAP / 5).unwrap();
+    }
+    let kernels = compiles(machine.cold_client());
+    assert_eq!(entries(&machine).len(), 5 + kernels);
 }
 
 #[test]
@@ -139,6 +167,12 @@ fn no_code_comes_from_where_others_can_write_unless_the_user_names_it() {
     fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
     assert_eq!(compiles(by_default()), kernels);
     assert_eq!(compiles(machine.client().with("ROSEHIP_CACHE_DIR", &folder)), 0);
+
+    // Opening a pipe would wait for ever.
+    let entry = folder.read_dir().unwrap().next().unwrap().unwrap().path();
+    fs::remove_file(&entry).unwrap();
+    output_of(Command::new("mkfifo").arg(entry));
+    assert_eq!(compiles(by_default()), kernels);
 }
 
 #[test]

@@ -5,5 +5,6 @@ mod cache;
 mod choice;
 mod client;
 mod compiler;
+mod eviction;
 mod own_calls;
 mod traps;

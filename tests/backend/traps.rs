@@ -7,6 +7,7 @@ use rosehip_harness::runtime::{call_hip, cpu_runtime_count};
 use rosehip_harness::{CaptureMode, DeviceArray, Stream, Word, call, in_own_process, succeed};
 
 const INVALID_DEVICE: i32 = 101;
+const STREAM_LEGACY: u64 = 1;
 const STREAM_PER_THREAD: u64 = 2;
 const C2C: i32 = 0x29;
 const FORWARD: i32 = -1;
@@ -16,6 +17,12 @@ const LEFT: i32 = 141;
 fn on_cpu(settings: &[(&str, &str)], body: impl FnOnce()) {
     let usual = [("ROSEHIP_BACKEND", "cpu"), ("ROSEHIP_CPU_HARSH", "guard,nan,defer")];
     in_own_process(&[&usual, settings].concat(), body);
+}
+
+/// As [`on_cpu`], and once more with the faults of ROCm 6.
+fn on_rocm_7_and_6(body: impl Fn()) {
+    on_cpu(&[], &body);
+    on_cpu(&[("ROSEHIP_CPU_HARSH", "guard,nan,defer,rocm6")], &body);
 }
 
 fn new_handle() -> u64 {
@@ -92,7 +99,7 @@ fn we_clear_our_own_last_error_and_keep_the_callers() {
 
 #[test]
 fn first_calls_are_legal_during_a_capture() {
-    on_cpu(&[], || {
+    on_rocm_7_and_6(|| {
         let (stream, impulse, sum) = (Stream::create(), impulse(64), LongSum::new());
         let graph = stream.capture(CaptureMode::Global, || {
             start_transform(&impulse, &stream);
@@ -108,7 +115,7 @@ fn first_calls_are_legal_during_a_capture() {
 
 #[test]
 fn first_calls_leave_another_threads_capture_whole() {
-    on_cpu(&[], || {
+    on_rocm_7_and_6(|| {
         let (stream, impulse, sum) = (Stream::create(), impulse(64), LongSum::new());
         let first_calls = || {
             start_transform(&impulse, &stream);
@@ -168,6 +175,32 @@ fn scratch_follows_the_stream_and_the_per_thread_stream_is_many() {
             .join()
             .unwrap()));
         sum.check();
+    });
+}
+
+#[test]
+fn the_default_stream_serves_under_its_other_name() {
+    const LENGTH: usize = 1 << 16;
+    on_rocm_7_and_6(|| {
+        let (impulse, mut plan) = (impulse(LENGTH), 0u64);
+        succeed!("hipfftPlan1d", &mut plan, LENGTH, C2C, 1);
+        succeed!("hipfftSetStream", plan, STREAM_LEGACY);
+        succeed!("hipfftExecC2C", plan, &impulse, &impulse, FORWARD);
+        succeed!("rosehipSynchronize", STREAM_LEGACY);
+        assert_eq!(impulse.to_vec(), [[1.0, 0.0]; LENGTH]);
+    });
+}
+
+#[test]
+fn columns_may_lie_further_apart_than_a_runtime_copies_rows() {
+    const LEADING: usize = 1 << 28;
+    on_cpu(&[("ROSEHIP_CPU_HARSH", "")], || {
+        let far_apart = DeviceArray::<f64>::uninitialized(LEADING + 2);
+        let (columns, mut back) = ([1f64, 2.0, 3.0, 4.0], [0f64; 4]);
+        succeed!("hipblasSetMatrix", 2, 2, size_of::<f64>(), &columns[..], 2, &far_apart, LEADING);
+        assert_eq!(far_apart.read(LEADING, 2), [3.0, 4.0]);
+        succeed!("hipblasGetMatrix", 2, 2, size_of::<f64>(), &far_apart, LEADING, &mut back, 2);
+        assert_eq!(back, columns);
     });
 }
 
@@ -253,5 +286,25 @@ fn nothing_from_before_a_reset_is_used_or_freed() {
         assert_eq!(call_hip("hipDeviceReset", &[]), 0);
         assert_eq!(transform_an_impulse(), before);
         assert_eq!(cpu_runtime_count("live allocations"), held);
+    });
+}
+
+#[test]
+fn a_reset_is_noticed_where_plans_have_scratch_but_no_tables() {
+    const BATCH: usize = 1 << 12;
+    on_cpu(&[], || {
+        let transpose_in_place = || {
+            let (data, mut plan, two) = (impulse(2 * BATCH), 0u64, &[2][..]);
+            succeed!("hipfftPlanMany", &mut plan, 1, two, two, 1, 2, two, BATCH, 1, C2C, BATCH);
+            succeed!("hipfftExecC2C", plan, &data, &data, FORWARD);
+            succeed!("hipfftDestroy", plan);
+            assert_eq!([0, 1, BATCH].map(|at| data.read(at, 1)[0][0]), [1.0, 0.0, 1.0]);
+        };
+        transpose_in_place();
+        let held = cpu_runtime_count("live bytes");
+        assert!(held >= (2 * BATCH * size_of::<[f32; 2]>()) as i64, "the scratch should be kept");
+        assert_eq!(call_hip("hipDeviceReset", &[]), 0);
+        transpose_in_place();
+        assert_eq!(cpu_runtime_count("live bytes"), held);
     });
 }

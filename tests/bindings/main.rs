@@ -17,6 +17,7 @@ const LIBRARY_NAMES: Names = &[
     ("CAPTURE_ISOLATION", "hipErrorStreamCaptureIsolation"),
     ("CAPTURE_MODE_RELAXED", "hipStreamCaptureModeRelaxed"),
     ("CAPTURE_STATUS_NONE", "hipStreamCaptureStatusNone"),
+    ("CAPTURE_UNSUPPORTED", "hipErrorStreamCaptureUnsupported"),
     ("COPY_BY_ADDRESS", "hipMemcpyDefault"),
     ("EVENT_DEFAULT", "hipEventDefault"),
     ("EVENT_DISABLE_TIMING", "hipEventDisableTiming"),
@@ -24,6 +25,7 @@ const LIBRARY_NAMES: Names = &[
     ("HIPRTC_BUNDLED_BITCODE", "HIPRTC_JIT_INPUT_LLVM_BUNDLED_BITCODE"),
     ("HOST_MEMORY_PORTABLE", "hipHostMallocPortable"),
     ("INVALID_OPTION", "HIPRTC_ERROR_INVALID_OPTION"),
+    ("INVALID_VALUE", "hipErrorInvalidValue"),
     ("LAUNCH_BUFFER_POINTER", "HIP_LAUNCH_PARAM_BUFFER_POINTER"),
     ("LAUNCH_BUFFER_SIZE", "HIP_LAUNCH_PARAM_BUFFER_SIZE"),
     ("LAUNCH_LIST_END", "HIP_LAUNCH_PARAM_END"),
@@ -31,6 +33,7 @@ const LIBRARY_NAMES: Names = &[
     ("OUT_OF_MEMORY", "hipErrorOutOfMemory"),
     ("PEER_ALREADY_ENABLED", "hipErrorPeerAccessAlreadyEnabled"),
     ("POINTER_BUFFER_ID", "HIP_POINTER_ATTRIBUTE_BUFFER_ID"),
+    ("STREAM_LEGACY", "hipStreamLegacy"),
     ("STREAM_NON_BLOCKING", "hipStreamNonBlocking"),
     ("STREAM_PER_THREAD", "hipStreamPerThread"),
     ("SUCCESS", "hipSuccess"),
@@ -53,8 +56,9 @@ const RUNTIME_NAMES: Names = &[
 ];
 
 fn library() -> Claims {
+    const NOT_OF_HIP: [&str; 4] = ["compiler_files.rs", "cuda.rs", "deep_stack.rs", "nvjitlink.rs"];
     let mut files = source_files("src/gpu", "rs");
-    files.retain(|path| !path.ends_with("cuda.rs") && !path.ends_with("nvjitlink.rs"));
+    files.retain(|path| !NOT_OF_HIP.iter().any(|name| path.ends_with(name)));
     let claims = Claims::of(&files, LIBRARY_NAMES);
     assert!(claims.unnamed.is_empty(), "LIBRARY_NAMES lacks {:?}", claims.unnamed);
     claims

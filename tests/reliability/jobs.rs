@@ -98,7 +98,7 @@ fn gemm(side: usize, k: usize) -> Job {
     routine("Dgemm", &arguments![OP_N, OP_N, side, side, k, one, a, b, zero, c])
 }
 
-fn dot() -> Job {
+pub fn dot() -> Job {
     let n = 20_000;
     let x = random(D, n, 1);
     let result = Operand::results(D, 1).becoming(&[times(&operated(&x[0], OP_T), &x[0])], 1e-9);

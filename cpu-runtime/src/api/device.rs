@@ -54,7 +54,7 @@ pub extern "C" fn hipSetDevice(device: i32) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipGetDevicePropertiesR0600(properties: Out<Properties>, device: i32) -> Status {
-    call(|| give(properties, || Device::numbered(device).map(Properties::of)))
+    fallible_call(|| give(properties, || Device::numbered(device).map(Properties::of)))
 }
 
 #[unsafe(no_mangle)]
@@ -73,7 +73,9 @@ pub extern "C" fn hipDeviceSynchronize() -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipDeviceCanAccessPeer(can: Out<i32>, device: i32, peer: i32) -> Status {
-    call(|| give(can, || Ok(can_access(Device::numbered(device)?, Device::numbered(peer)?).into())))
+    fallible_call(|| {
+        give(can, || Ok(can_access(Device::numbered(device)?, Device::numbered(peer)?).into()))
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -39,7 +39,7 @@ pub extern "C" fn hipStreamGetCaptureInfo(
     status: Out<i32>,
     id: Out<u64>,
 ) -> Status {
-    call(|| {
+    fallible_call(|| {
         let (capture_status, capture) = queues().capture_status(stream)?;
         if let Some(id) = id {
             id.write(capture.0 as u64);

@@ -43,7 +43,8 @@ fn copy(to: Rows, from: Rows, width: usize, height: usize, kind: i32, stream: Ha
         return Ok(());
     }
     for rows in [to, from] {
-        require(width <= rows.pitch, Error::InvalidPitchValue)?;
+        let is_in_reach = height == 1 || rows.pitch < i32::MAX as usize;
+        require(width <= rows.pitch && is_in_reach, Error::InvalidPitchValue)?;
         let extent = rows.pitch.saturating_mul(height - 1).saturating_add(width);
         memory::check_range(rows.start, extent)?;
     }
@@ -149,7 +150,7 @@ pub unsafe extern "C" fn hipPointerGetAttribute(
     which: i32,
     address: usize,
 ) -> Status {
-    call(|| {
+    fallible_call(|| {
         require(which == HIP_POINTER_ATTRIBUTE_BUFFER_ID, Error::NotSupported)?;
         let allocation =
             memory::find(address).filter(|_| !out.is_null()).ok_or(Error::InvalidValue)?;

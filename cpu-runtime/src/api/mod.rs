@@ -31,7 +31,7 @@ thread_local! {
     static LAST_ERROR: Cell<Status> = const { Cell::new(SUCCESS) };
 }
 
-/// The frame of a call that a real runtime fails only for bad arguments.
+/// The frame of a call that gives something back, or that only reads or sets the thread's state.
 fn call(body: impl FnOnce() -> Result) -> Status {
     let guarded = AssertUnwindSafe(|| settings::check().and_then(|()| body()));
     let Err(error) = catch_unwind(guarded).unwrap_or(Err(Error::Unknown)) else { return SUCCESS };
@@ -41,7 +41,7 @@ fn call(body: impl FnOnce() -> Result) -> Status {
     error as Status
 }
 
-/// The frame of a call that needs resources, and that a test can therefore make fail.
+/// The frame of any other call, which a test can make fail.
 fn fallible_call(body: impl FnOnce() -> Result) -> Status {
     call(|| testing::inject_failure().and_then(|()| body()))
 }

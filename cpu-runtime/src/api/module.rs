@@ -40,6 +40,7 @@ pub unsafe extern "C" fn hipModuleLoadData(module: Out<Handle>, image: *const u8
 #[unsafe(no_mangle)]
 pub extern "C" fn hipModuleUnload(module: Handle) -> Status {
     call(|| {
+        queues().check_unsafe_call()?;
         let module = MODULES.lock().remove(module)?;
         module.unload();
         KERNELS.lock().retain(|kernel| !Arc::ptr_eq(&kernel.module, &module));

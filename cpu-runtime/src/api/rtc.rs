@@ -46,6 +46,10 @@ fn call(body: impl FnOnce() -> Result) -> Status {
     outcome.unwrap_or(Err(HIPRTC_ERROR_INTERNAL_ERROR)).err().unwrap_or(SUCCESS)
 }
 
+fn fallible_call(body: impl FnOnce() -> Result) -> Status {
+    call(|| testing::inject_failure().map_err(|_| HIPRTC_ERROR_OUT_OF_MEMORY).and_then(|()| body()))
+}
+
 fn give<T>(out: Out<T>, value: impl FnOnce() -> T) -> Result {
     out.ok_or(HIPRTC_ERROR_INVALID_INPUT)?.write(value());
     Ok(())
@@ -60,7 +64,7 @@ fn with_link<T>(link: Handle, body: impl FnOnce(&mut Link) -> T) -> Result<T> {
 }
 
 fn give_size(program: Handle, part: fn(&Program) -> &[u8], size: Out<usize>) -> Status {
-    call(|| with_program(program, |program| give(size, || part(program).len()))?)
+    fallible_call(|| with_program(program, |program| give(size, || part(program).len()))?)
 }
 
 /// # Safety
@@ -71,7 +75,7 @@ unsafe fn give_bytes(program: Handle, part: fn(&Program) -> &[u8], to: *mut u8) 
     }
     // SAFETY: the caller's promise.
     let copy = |bytes: &[u8]| unsafe { to.copy_from(bytes.as_ptr(), bytes.len()) };
-    call(|| with_program(program, |program| copy(part(program))))
+    fallible_call(|| with_program(program, |program| copy(part(program))))
 }
 
 /// Options that steer a GPU's code generation mean nothing here, and are passed over.
@@ -116,7 +120,7 @@ pub unsafe extern "C" fn hiprtcCreateProgram(
     _headers: *const *const c_char,
     _header_names: *const *const c_char,
 ) -> Status {
-    call(|| {
+    fallible_call(|| {
         // SAFETY: the source is a C string.
         let source = unsafe { text(source) }.filter(|_| header_count == 0);
         let source = source.ok_or(HIPRTC_ERROR_INVALID_INPUT)?.into();
@@ -138,8 +142,7 @@ pub unsafe extern "C" fn hiprtcCompileProgram(
     option_count: i32,
     options: *const *const c_char,
 ) -> Status {
-    call(|| {
-        testing::inject_failure().map_err(|_| HIPRTC_ERROR_OUT_OF_MEMORY)?;
+    fallible_call(|| {
         // SAFETY: there are this many options, each a C string.
         let option = |index| unsafe { text(*options.as_ref().map(|_| options.offset(index))?) };
         let options: Option<Vec<_>> = (0..option_count as isize).map(option).collect();

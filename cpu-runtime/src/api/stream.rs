@@ -1,14 +1,20 @@
 //! Streams and events.
 
 use super::{Out, Status, call, fallible_call, give};
-use crate::error::{Error, require};
+use crate::error::{Error, Result, require};
 use crate::handles::Handle;
-use crate::queue::{self, Work, queues};
+use crate::queue::{self, LEGACY_STREAM, Work, queues};
+use crate::settings::settings;
 
 const hipStreamDefault: u32 = 0;
 const hipStreamNonBlocking: u32 = 1;
 const hipEventDefault: u32 = 0;
 const hipEventDisableTiming: u32 = 2;
+
+/// For the calls in which ROCm 6.3 follows `hipStreamLegacy` as an address, and crashes.
+fn check_name(stream: Handle) -> Result {
+    require(!(settings().harsh.rocm6 && stream == LEGACY_STREAM), Error::InvalidHandle)
+}
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipStreamCreate(stream: Out<Handle>) -> Status {
@@ -46,7 +52,13 @@ pub extern "C" fn hipStreamGetDevice(stream: Handle, device: Out<i32>) -> Status
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipStreamSynchronize(stream: Handle) -> Status {
-    fallible_call(|| queue::synchronize_stream(stream))
+    fallible_call(|| {
+        check_name(stream)?;
+        if settings().harsh.rocm6 {
+            queues().check_wait_as_rocm_6_0(stream)?;
+        }
+        queue::synchronize_stream(stream)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -58,6 +70,7 @@ pub extern "C" fn hipStreamQuery(stream: Handle) -> Status {
 pub extern "C" fn hipStreamWaitEvent(stream: Handle, event: Handle, flags: u32) -> Status {
     fallible_call(|| {
         require(flags == 0, Error::InvalidValue)?;
+        check_name(stream)?;
         queues().wait_for_event(stream, event)
     })
 }
@@ -91,7 +104,7 @@ pub extern "C" fn hipEventDestroy(event: Handle) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipEventRecord(event: Handle, stream: Handle) -> Status {
-    fallible_call(|| queue::record_event(event, stream))
+    fallible_call(|| check_name(stream).and_then(|()| queue::record_event(event, stream)))
 }
 
 #[unsafe(no_mangle)]
@@ -106,5 +119,5 @@ pub extern "C" fn hipEventSynchronize(event: Handle) -> Status {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hipEventElapsedTime(time: Out<f32>, start: Handle, stop: Handle) -> Status {
-    call(|| give(time, || queue::elapsed_milliseconds(start, stop)))
+    fallible_call(|| give(time, || queue::elapsed_milliseconds(start, stop)))
 }

@@ -13,6 +13,7 @@ use crate::settings::settings;
 thread_local! {
     /// How many more calls this thread makes up to the one that fails, or 0 if none is to.
     static CALLS_TO_FAILURE: Cell<u64> = const { Cell::new(0) };
+    static FAILURE: Cell<Error> = const { Cell::new(Error::OutOfMemory) };
 }
 
 pub fn inject_failure() -> Result {
@@ -20,7 +21,7 @@ pub fn inject_failure() -> Result {
     let failing_call = settings().harsh.failing_call;
     let in_process = failing_call.is_some_and(|number| CALLS.fetch_add(1, Relaxed) + 1 == number);
     let in_thread = CALLS_TO_FAILURE.replace(CALLS_TO_FAILURE.get().saturating_sub(1)) == 1;
-    require(!in_process && !in_thread, Error::OutOfMemory)
+    require(!in_process && !in_thread, FAILURE.get())
 }
 
 /// A text that identifies the C++ compiler and how we run it, or null if there is none.
@@ -40,5 +41,13 @@ pub unsafe extern "C" fn rosehipCpuCount(name: *const c_char) -> i64 {
 /// countdown, which is 0 if its failure happened.
 #[unsafe(no_mangle)]
 pub extern "C" fn rosehipCpuFailCall(number: u64) -> u64 {
+    FAILURE.set(Error::OutOfMemory);
+    CALLS_TO_FAILURE.replace(number)
+}
+
+/// The same with `hipErrorUnknown`, which no caller can cure by freeing memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn rosehipCpuBreakCall(number: u64) -> u64 {
+    FAILURE.set(Error::Unknown);
     CALLS_TO_FAILURE.replace(number)
 }

@@ -153,6 +153,17 @@ impl Queues {
         })
     }
 
+    /// That release heeds no thread's mode in a wait for a stream, but leaves the captures whole.
+    pub fn check_wait_as_rocm_6_0(&mut self, stream: Handle) -> Result {
+        let forbids = |capture: &mut Capture| match capture.mode {
+            CaptureMode::Global => true,
+            CaptureMode::ThreadLocal => capture.thread == this_thread(),
+            CaptureMode::Relaxed => false,
+        };
+        let is_allowed = stream == Handle::NULL || !self.captures.values().any(forbids);
+        require(is_allowed, Error::StreamCaptureUnsupported)
+    }
+
     /// For the calls that AMD's runtime refuses while any thread captures, in any mode.
     pub fn forbid_during_any_capture(&mut self, error: Error) -> Result {
         self.forbid_during(error, |_| true)

@@ -24,7 +24,7 @@ pub use events::{elapsed_milliseconds, query_event, record_event, synchronize_ev
 pub use work::{Rows, Work};
 
 /// `hipStreamLegacy` and `hipStreamPerThread`.
-const LEGACY_STREAM: Handle = Handle(1);
+pub const LEGACY_STREAM: Handle = Handle(1);
 const PER_THREAD_STREAM: Handle = Handle(2);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
