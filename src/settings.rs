@@ -3,6 +3,8 @@
 
 use std::path::PathBuf;
 
+use crate::log::log;
+
 /// A variable holds something that it does not take.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{variable} is '{value}', but it takes one of: {choices}")]
@@ -30,6 +32,12 @@ pub fn choice<T: Copy>(
             Err(BadSetting { variable, value: value.to_owned(), choices: names.join(", ") })
         }
     }
+}
+
+/// The choice that `variable` names, or else the first. A bad value gets a message.
+pub fn choice_or_first<T: Copy>(variable: &'static str, choices: &[(&str, T)]) -> T {
+    let named = choice(variable, choices).inspect_err(|bad| log!(Errors, "{bad}"));
+    named.ok().flatten().unwrap_or(choices[0].1)
 }
 
 /// The path that `variable` holds, if it is set. A path keeps its letter case.

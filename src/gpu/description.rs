@@ -97,6 +97,20 @@ impl Description {
         Some(reported.completed_by_architecture())
     }
 
+    /// This device without what AMD's cards lack: more shared memory for a block, clusters, and
+    /// Hopper's copy engine.
+    pub(super) fn with_portable_features(self) -> Self {
+        Self {
+            shared_memory_per_block: self.shared_memory_per_block.min(64 * KIB),
+            max_cluster_blocks: 1,
+            matrix_units: match self.matrix_units {
+                MatrixUnits::Wgmma => MatrixUnits::Mma,
+                others => others,
+            },
+            ..self
+        }
+    }
+
     /// The architecture without its features: `gfx942`.
     pub fn processor(&self) -> &str {
         processor_of(&self.architecture)

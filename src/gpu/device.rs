@@ -13,6 +13,7 @@ use super::imaginary::{self, Imaginary};
 use super::{
     Backend, BackendKind, Buffer, Description, Error, OwnedStream, Result, Stream, backend,
 };
+use crate::settings;
 
 /// After a reset the same GPU is another `Device`, so no cache gives out what the old one held.
 pub struct Device {
@@ -59,7 +60,11 @@ impl Device {
             }
             devices.swap_remove(at).is_gone.store(true, Ordering::Relaxed);
         }
-        let device = Self::new(backend, context, backend.driver().describe(context.number)?);
+        let mut description = backend.driver().describe(context.number)?;
+        if settings::choice_or_first("ROSEHIP_FEATURES", &[("all", false), ("portable", true)]) {
+            description = description.with_portable_features();
+        }
+        let device = Self::new(backend, context, description);
         devices.push(device);
         Ok(device)
     }
