@@ -13,6 +13,8 @@ const ALIGNMENT: u64 = 16;
 /// For each device, how many slabs wait for another plan, and in what share of its memory.
 const MOST_IDLE_SLABS: usize = 8;
 const IDLE_MEMORY_DIVISOR: u64 = 64;
+/// How many captures of one plan can be under way at once.
+const MOST_CAPTURES: usize = 16;
 
 /// The longest idle first.
 static IDLE: Mutex<Vec<Slab>> = Mutex::new(Vec::new());
@@ -23,21 +25,36 @@ pub struct WorkArea {
     reported_bytes: u64,
     callers: Option<Address>,
     own: Option<Slab>,
-    /// Slabs that a graph may use at any time, unseen by their events, each with its last capture.
-    captured: Vec<(CaptureId, StreamIdentity, Slab)>,
+    /// Slabs that a graph may use at any time, unseen by their events. The last is the largest.
+    for_graphs: Vec<Slab>,
+    /// The last use in each of the latest captures.
+    captured_uses: Vec<CapturedUse>,
+}
+
+struct CapturedUse {
+    capture: CaptureId,
+    branch: StreamIdentity,
+    end: Event,
 }
 
 struct Slab {
     device: &'static Device,
     buffer: Buffer,
     last_use: Event,
-    /// Whether an earlier plan's work may still be running in it.
-    is_inherited: bool,
+    last_user: User,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum User {
+    Nobody,
+    ThisPlan,
+    EarlierPlan,
 }
 
 impl WorkArea {
     pub fn new(device: &'static Device, reported_bytes: u64) -> Self {
-        Self { device, reported_bytes, callers: None, own: None, captured: Vec::new() }
+        let (for_graphs, captured_uses) = Default::default();
+        Self { device, reported_bytes, callers: None, own: None, for_graphs, captured_uses }
     }
 
     pub fn reported_bytes(&self) -> u64 {
@@ -68,48 +85,65 @@ impl WorkArea {
             return Ok(address);
         }
         if let Some(capture) = self.device.capture(stream)? {
-            return self.slab_for_graph(capture, stream.identity(), bytes);
+            self.follow_other_branch(stream, capture)?;
+            return self.slab_for_graphs(bytes);
         }
         self.reserve(bytes)?;
         let slab = self.own.as_mut().expect("it has just been reserved");
-        if !self.device.try_to_wait_for(stream, &slab.last_use)? {
+        if !self.device.try_to_wait_for(stream, &slab.last_use)? && !slab.last_use.has_passed()? {
             std::mem::replace(slab, Slab::new(self.device, bytes)?).set_aside();
         }
         Ok(slab.buffer.address())
     }
 
     pub fn end(&mut self, stream: Stream, bytes: u64) -> Result<()> {
-        let used_slab = self.without_slab(bytes).is_none();
-        match &mut self.own {
-            Some(slab) if used_slab && self.device.capture(stream)?.is_none() => {
-                slab.is_inherited = false;
+        if self.without_slab(bytes).is_some() {
+            return Ok(());
+        }
+        match (self.device.capture(stream)?, &mut self.own) {
+            (Some(capture), _) => self.note_captured_use(stream, capture),
+            (None, Some(slab)) => {
+                slab.last_user = User::ThisPlan;
                 slab.last_use.record(stream)
             }
-            _ => Ok(()),
+            (None, None) => Ok(()),
         }
     }
 
-    /// A graph cannot wait for an event from outside it, so its slab serves no later plain call,
-    /// nor another branch of the graph. Graphs share theirs, or every capture would cost memory.
-    fn slab_for_graph(
-        &mut self,
-        capture: CaptureId,
-        branch: StreamIdentity,
-        bytes: u64,
-    ) -> Result<Address> {
-        let is_free = |(last_capture, last_branch, slab): &(_, _, Slab)| {
-            slab.bytes() >= bytes && (*last_capture != capture || *last_branch == branch)
+    /// A graph cannot wait for an event from outside it, so its slab serves no later plain call.
+    /// Graphs share theirs, or every capture would cost memory.
+    fn slab_for_graphs(&mut self, bytes: u64) -> Result<Address> {
+        if let Some(slab) = self.for_graphs.last().filter(|slab| slab.bytes() >= bytes) {
+            return Ok(slab.buffer.address());
+        }
+        let is_own_free = match &self.own {
+            Some(slab) if slab.last_user == User::EarlierPlan => slab.last_use.has_passed()?,
+            _ => true,
         };
-        let slab = match self.captured.iter().rposition(is_free) {
-            Some(index) => self.captured.remove(index).2,
-            None => {
-                let own = self.own.take_if(|slab| slab.bytes() >= bytes && !slab.is_inherited);
-                own.map_or_else(|| Slab::new(self.device, bytes), Ok)?
-            }
-        };
+        let own = self.own.take_if(|slab| slab.bytes() >= bytes && is_own_free);
+        let slab = own.map_or_else(|| Slab::new(self.device, bytes), Ok)?;
         let address = slab.buffer.address();
-        self.captured.push((capture, branch, slab));
+        self.for_graphs.push(slab);
         Ok(address)
+    }
+
+    /// The branches of one graph take turns at the slab.
+    fn follow_other_branch(&self, stream: Stream, capture: CaptureId) -> Result<()> {
+        let earlier = self.captured_uses.iter().find(|earlier| earlier.capture == capture);
+        let elsewhere = earlier.filter(|earlier| earlier.branch != stream.identity());
+        elsewhere.map_or(Ok(()), |earlier| self.device.wait_for(stream, &earlier.end))
+    }
+
+    fn note_captured_use(&mut self, stream: Stream, capture: CaptureId) -> Result<()> {
+        let uses = &mut self.captured_uses;
+        let same = uses.iter().position(|earlier| earlier.capture == capture);
+        let end = match same.or((uses.len() == MOST_CAPTURES).then_some(0)) {
+            Some(index) => uses.remove(index).end,
+            None => Event::new(self.device)?,
+        };
+        let outcome = end.record(stream);
+        uses.push(CapturedUse { capture, branch: stream.identity(), end });
+        outcome
     }
 
     fn without_slab(&self, bytes: u64) -> Option<Address> {
@@ -137,7 +171,7 @@ impl Slab {
         let buffer = freeing_idle_memory_if_short(|| Buffer::new(device, bytes as usize))?;
         // A slab may outlive its plan, so the device must be watching for a reset.
         device.set_up(|_| Ok(()))?;
-        Ok(Self { device, buffer, last_use: Event::new(device)?, is_inherited: false })
+        Ok(Self { device, buffer, last_use: Event::watched(device)?, last_user: User::Nobody })
     }
 
     fn reused_or_new(device: &'static Device, bytes: u64) -> Result<Self> {
@@ -147,13 +181,14 @@ impl Slab {
             let mut idle = IDLE.lock();
             idle.iter().rposition(suits).map(|index| idle.remove(index))
         };
-        // On AMD, asking its event whether it is free would break a capture of its last stream.
-        let inherit = |slab| Ok(Self { is_inherited: true, ..slab });
-        idle.map_or_else(|| Self::new(device, bytes), inherit)
+        idle.map_or_else(|| Self::new(device, bytes), Ok)
     }
 
     /// Keeps it for a later plan, if it is small enough, and frees those that it displaces.
-    fn set_aside(self) {
+    fn set_aside(mut self) {
+        if self.last_user == User::ThisPlan {
+            self.last_user = User::EarlierPlan;
+        }
         let device = self.device;
         let budget = device.description().total_memory / IDLE_MEMORY_DIVISOR;
         if self.bytes() > budget {

@@ -54,6 +54,7 @@ function_table! {
         create_event = hipEventCreateWithFlags | cuEventCreate(*mut Handle, c_uint);
         destroy_event = hipEventDestroy | cuEventDestroy_v2(Handle);
         record_event = hipEventRecord | cuEventRecord(Handle, Stream);
+        query_event = hipEventQuery | cuEventQuery(Handle);
         synchronize_event = hipEventSynchronize | cuEventSynchronize(Handle);
         elapsed_time = hipEventElapsedTime | cuEventElapsedTime(*mut f32, Handle, Handle);
 

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 use super::driver::{self, Handle, call};
-use super::{Device, Error, Result};
+use super::{Device, Error, Result, Vendor};
 
 /// A stream that someone else owns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -144,6 +144,14 @@ impl Event {
         Self::with_flags(device, driver::EVENT_DEFAULT)
     }
 
+    /// An event that orders work, and that can be asked [`Self::has_passed`].
+    pub fn watched(device: &'static Device) -> Result<Self> {
+        match device.description().vendor {
+            Vendor::Amd => Self::timed(device),
+            Vendor::Nvidia => Self::new(device),
+        }
+    }
+
     fn with_flags(device: &'static Device, flags: c_uint) -> Result<Self> {
         let mut handle = null_mut();
         // SAFETY: it writes one handle.
@@ -181,6 +189,22 @@ impl Event {
         match self.elapsed_time(start) {
             Err(Error::Runtime { status: driver::NOT_READY, .. }) => Ok(None),
             outcome => outcome.map(Some),
+        }
+    }
+
+    /// Whether the work before its last record is done. It neither waits nor breaks a capture.
+    pub fn has_passed(&self) -> Result<bool> {
+        let device = self.device;
+        let outcome = match device.description().vendor {
+            Vendor::Amd => self.elapsed_time(self).map(drop),
+            // SAFETY: the event is alive.
+            Vendor::Nvidia => device.outside_capture(|| unsafe {
+                call!(device.driver(), device.calls().query_event, self.handle())
+            }),
+        };
+        match outcome {
+            Err(Error::Runtime { status: driver::NOT_READY, .. }) => Ok(false),
+            outcome => outcome.map(|()| true),
         }
     }
 
