@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Precision;
 use super::launch::Launch;
-use super::pass::{End, Loop, Method, Position};
+use super::pass::{Loop, Method, Position};
 use super::tables::Table;
 use super::tiled_pass::TiledPass;
+use super::{Precision, Side};
 use crate::gpu::{Address, Result};
 
 const MAX_LOOPS: usize = 8;
@@ -36,8 +36,14 @@ pub struct SideArguments {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Schedule {
+    /// Null if the kernel is started for each pass.
     pub counters: Address,
     pub first_block: u32,
+    /// The pass that it is then started for.
+    pub only_pass: u32,
+    bands: u32,
+    last_band_width: u32,
+    padding: u32,
     items: u32,
     ring_items: u32,
     rounds_per_item: u32,
@@ -73,7 +79,7 @@ impl PassArguments {
     /// All that is known of the pass at `place` before an execution.
     pub fn new(launch: &Launch, place: usize, table: &mut TableSource) -> Result<Self> {
         let tiled = &launch.passes[place];
-        let TiledPass { pass, lines, tile, ring_strides } = tiled;
+        let TiledPass { pass, lines, tile, .. } = tiled;
         let (method, whole) = (pass.core.method, pass.whole);
         let stages = tile.shape.digits.iter().map(|digit| (digit.radix, digit.span));
         let spectrum = Table::Spectrum {
@@ -84,9 +90,12 @@ impl PassArguments {
         };
         let is_chirped = pass.input.is_chirped || pass.output.is_chirped;
         let mut arguments = Self {
+            schedule: Schedule::new(launch),
+            tiles_per_item: (tiled.tiles() / launch.items) as u32,
+            tickets_per_round: launch.pipeline.as_ref().map_or(0, |it| it.tickets[place] as u32),
             line_tiles: tiled.line_tiles(),
-            input: SideArguments::new(&pass.input, ring_strides.input, table)?,
-            output: SideArguments::new(&pass.output, ring_strides.output, table)?,
+            input: SideArguments::new(tiled, Side::Input, table)?,
+            output: SideArguments::new(tiled, Side::Output, table)?,
             stage_twiddles: table(Some(Table::Radices(stages.collect())))?,
             split_twiddles: table(pass.core.is_halved.then_some(Table::Half(whole.length)))?,
             spectrum: table((method != Method::Plain).then_some(spectrum))?,
@@ -106,30 +115,38 @@ impl PassArguments {
         for (index, each) in pass.loops.iter().enumerate() {
             arguments.loops[index] = each.into();
         }
-        if let Some(pipeline) = &launch.pipeline {
-            arguments.tiles_per_item = (tiled.tiles() / pipeline.items) as u32;
-            arguments.tickets_per_round = pipeline.tickets[place] as u32;
-            arguments.schedule = Schedule {
-                items: pipeline.items as u32,
-                ring_items: pipeline.ring_items as u32,
-                rounds_per_item: pipeline.rounds_per_item as u32,
-                lag_rounds: pipeline.lag_rounds as u32,
-                tickets_per_round: pipeline.tickets_per_round() as u32,
-                ..Schedule::default()
-            };
-        }
         Ok(arguments)
     }
 }
 
+impl Schedule {
+    fn new(launch: &Launch) -> Self {
+        let in_turn = Self {
+            bands: launch.bands.count as u32,
+            last_band_width: launch.bands.last_width.map_or(0, |width| width as u32),
+            items: launch.items as u32,
+            ring_items: launch.items as u32,
+            ..Self::default()
+        };
+        launch.pipeline.as_ref().map_or(in_turn, |pipeline| Self {
+            ring_items: pipeline.ring_items as u32,
+            rounds_per_item: pipeline.rounds_per_item as u32,
+            lag_rounds: pipeline.lag_rounds as u32,
+            tickets_per_round: pipeline.tickets_per_round() as u32,
+            ..in_turn
+        })
+    }
+}
+
 impl SideArguments {
-    fn new(end: &End, ring_stride: u64, table: &mut TableSource) -> Result<Self> {
+    fn new(tiled: &TiledPass, side: Side, table: &mut TableSource) -> Result<Self> {
+        let end = tiled.pass.end(side);
         Ok(Self {
             stride: end.stride,
             row_stride: end.row_stride.unwrap_or(0),
-            ring_stride,
+            ring_stride: tiled.ring_strides.offset(side),
             mirror_stride: end.mirror_stride,
-            twiddles: table(end.twiddle_order.map(Table::Large))?,
+            twiddles: table(tiled.twiddle_table(side))?,
             ..Self::default()
         })
     }

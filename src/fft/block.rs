@@ -122,5 +122,5 @@ fn thread_turns(pass: &TiledPass, threads: u64) -> f64 {
         .digits
         .iter()
         .map(|digit| (points / digit.radix).next_multiple_of(threads) * digit.radix);
-    (stages.sum::<u64>() + START_POINTS * threads) as f64 * pass.tiles() as f64
+    (stages.sum::<u64>() + START_POINTS * threads) as f64 * pass.nominal_tiles as f64
 }

@@ -12,79 +12,115 @@ const LARGEST_BAND_SHARE: u64 = 3;
 
 pub struct Group {
     pub passes: Vec<Pass>,
-    /// The dimensions that every pass loops over and no tile spans. They number the items.
+    /// The dimensions that every pass loops over and no tile spans, fastest first. They number the
+    /// items.
     pub shared: Vec<Dimension>,
-    /// The most that any of the passes writes.
-    bytes: u64,
+    pub bands: Bands,
+}
+
+/// The bands of columns that are the first of a group's shared dimensions.
+#[derive(Clone, Copy, Debug)]
+pub struct Bands {
+    pub count: u64,
+    /// How many columns the last one has, if it is narrower than the others.
+    pub last_width: Option<u64>,
+}
+
+impl Bands {
+    pub const NONE: Self = Self { count: 1, last_width: None };
 }
 
 impl Group {
-    /// The longest group that `passes` start with, if any.
+    /// The longest group that `passes` start with, if any. It is the same at every batch.
     pub fn find(passes: &[Pass], planner: &mut Planner) -> Option<Self> {
         if is_tangled(planner.problem) {
             return None;
         }
         let (tuning, counts) = (planner.tuning, 2..=MOST_PASSES.min(passes.len()));
         counts.rev().find_map(|count| {
-            let group = Self::of(passes[..count].to_vec(), planner);
-            if group.bytes <= tuning.cached_bytes {
-                None
-            } else if group.has_items_within(tuning.largest_item_bytes) {
-                Some(group)
-            } else {
-                let largest_band = tuning.largest_item_bytes / LARGEST_BAND_SHARE;
-                group.in_bands(planner).filter(|group| group.has_items_within(largest_band))
+            let group = Self::of(passes[..count].to_vec());
+            if group.has_items_within(tuning.largest_item_bytes, planner) {
+                return Some(group);
             }
+            let largest_band = tuning.largest_item_bytes / LARGEST_BAND_SHARE;
+            group.in_bands(planner).filter(|group| group.has_items_within(largest_band, planner))
         })
     }
 
-    fn of(passes: Vec<Pass>, planner: &Planner) -> Self {
+    fn of(passes: Vec<Pass>) -> Self {
         let is_shared = |dimension: &Dimension| {
             let is_across_tiles = |pass: &Pass| {
                 loop_along(pass, *dimension).is_some_and(|at| Some(at) != pass.line_loop())
             };
-            dimension.length > 1 && passes.iter().all(is_across_tiles)
+            dimension.steps() && passes.iter().all(is_across_tiles)
         };
         let shared =
             passes[0].loops.iter().rev().map(|each| each.dimension).filter(is_shared).collect();
-        let bytes =
-            passes.iter().map(|pass| pass.bytes(planner.problem.precision)).fold(0, u64::max);
-        Self { passes, shared, bytes }
+        Self { passes, shared, bands: Bands::NONE }
     }
 
     pub fn items(&self) -> u64 {
         self.shared.iter().map(|dimension| dimension.length).product()
     }
 
-    fn has_items_within(&self, bytes: u64) -> bool {
-        self.bytes / self.items() <= bytes && (2..=u32::MAX.into()).contains(&self.items())
+    /// The most that any of the passes writes.
+    pub fn bytes(&self, planner: &Planner) -> u64 {
+        self.passes.iter().map(|pass| pass.bytes(planner.problem.precision)).fold(0, u64::max)
+    }
+
+    /// The most that any of the passes writes for one item, at the nominal batch.
+    fn item_bytes(&self, planner: &Planner) -> u64 {
+        let of_pass = |pass: &Pass| {
+            let mut item = pass.clone();
+            item.loops.retain(|each| !self.shared.contains(&each.dimension));
+            item.nominal().bytes(planner.problem.precision)
+        };
+        self.passes.iter().map(of_pass).fold(0, u64::max)
+    }
+
+    fn has_items_within(&self, bytes: u64, planner: &Planner) -> bool {
+        !self.shared.is_empty() && self.item_bytes(planner) <= bytes
     }
 
     /// Where the passes have in common the columns that their tiles span, cuts those into bands.
-    fn in_bands(&self, planner: &mut Planner) -> Option<Self> {
+    fn in_bands(mut self, planner: &mut Planner) -> Option<Self> {
         let is_common = |dimension: &Dimension| {
             self.passes.iter().all(|pass| loop_along(pass, *dimension).is_some())
         };
-        let spanned = |pass: &Pass| Some(pass.loops[pass.line_loop()?].dimension);
-        let columns = self.passes.iter().filter_map(spanned).find(is_common)?;
+        let columns = self.passes.iter().filter_map(spanned_columns).find(is_common)?;
+        let width = self.band_width(columns, planner)?;
 
-        let column_bytes = self.bytes / self.items() / columns.length;
-        let narrowest = planner.tuning.run_bytes / planner.problem.precision.complex_bytes();
-        let usual = planner.tuning.largest_item_bytes / USUAL_BAND_SHARE / column_bytes.max(1);
-        let widths = (narrowest.ilog2()..=usual.max(narrowest).ilog2()).map(|bits| 1 << bits);
-        let width = widths.rev().find(|&width| columns.length.is_multiple_of(width))?;
-
-        let (within, across) =
-            (planner.dimension(width), planner.dimension(columns.length / width));
-        let mut passes = self.passes.clone();
-        for pass in &mut passes {
+        let mut cut =
+            |length, nominal_length| Dimension { length, ..planner.dimension(nominal_length) };
+        let within = cut(width.min(columns.length), width);
+        let across = cut(columns.length.div_ceil(width), columns.nominal_length.div_ceil(width));
+        for pass in &mut self.passes {
             let at = loop_along(pass, columns)?;
             let step = pass.loops[at].step;
             pass.loops[at] = Loop { dimension: within, step };
             pass.loops.insert(at, Loop { dimension: across, step: step.times(width) });
         }
-        Some(Self::of(passes, planner))
+        self.shared.insert(0, across);
+        let last_width = Some(columns.length % within.length).filter(|&width| width > 0);
+        Some(Self { bands: Bands { count: across.length, last_width }, ..self })
     }
+
+    /// A power of two. The last band can be narrower only if every pass's tiles span the columns.
+    fn band_width(&self, columns: Dimension, planner: &Planner) -> Option<u64> {
+        let column_bytes = self.item_bytes(planner) / columns.nominal_length;
+        let narrowest = planner.tuning.run_bytes / planner.problem.precision.complex_bytes();
+        let usual = planner.tuning.largest_item_bytes / USUAL_BAND_SHARE / column_bytes.max(1);
+        let may_end_short = self.passes.iter().all(|pass| spanned_columns(pass) == Some(columns));
+        let divides = |width| !columns.is_batch && columns.length.is_multiple_of(width);
+        let widths = (narrowest.ilog2()..=usual.max(narrowest).ilog2()).map(|bits| 1 << bits);
+        let mut widths = widths.rev().filter(|&width| width < columns.nominal_length);
+        widths.find(|&width| may_end_short || divides(width))
+    }
+}
+
+/// The dimension whose lines share the tiles of `pass`.
+fn spanned_columns(pass: &Pass) -> Option<Dimension> {
+    Some(pass.loops[pass.line_loop()?].dimension)
 }
 
 fn loop_along(pass: &Pass, dimension: Dimension) -> Option<usize> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::callbacks::with_callbacks;
 use super::launch::Launch;
 use super::pass::{Home, working_precision};
-use super::tables::{large_levels, radix_entries};
+use super::tables::radix_entries;
 use super::tile::{Route, Tile};
 use super::tiled_pass::TiledPass;
 use super::{Access, Precision, Recipe, Side};
@@ -106,7 +106,7 @@ fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
     let [stride, line_stride] = constant_strides(launch, tiled, side);
     // What enters or leaves a pipeline should not push its items out of the cache.
     let outermost = if side == Side::Input { 0 } else { launch.passes.len() - 1 };
-    let is_streamed = launch.pipeline.is_some() && place == outermost;
+    let is_streamed = launch.passes.len() > 1 && place == outermost;
     fields(&[
         &format!("Form::{:?}", end.form),
         &format!("Route::{:?}", gate.route),
@@ -117,7 +117,7 @@ fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
         &gate.lines_first,
         &end.is_chirped,
         &end.row_stride.is_some(),
-        &end.twiddle_order.map_or(0, large_levels),
+        &tiled.twiddle_table(side).map_or(0, |table| table.levels()),
         &line_stride,
     ])
 }
@@ -127,7 +127,10 @@ fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
 fn constant_strides(launch: &Launch, tiled: &TiledPass, side: Side) -> [u64; 2] {
     let (shape, stride) = (&tiled.tile.shape, tiled.pass.end(side).stride);
     let line_stride = tiled.lines.step.offset(side);
-    if launch.pipeline.is_some() {
+    if !tiled.has_fixed_strides {
+        return [u64::from(stride == 1), 0];
+    }
+    if launch.passes.len() > 1 {
         return [stride, line_stride]
             .map(|each| if i32::try_from(each).is_ok() { each } else { 0 });
     }
@@ -136,8 +139,7 @@ fn constant_strides(launch: &Launch, tiled: &TiledPass, side: Side) -> [u64; 2] 
         Route::Copied => tiled.pass.core.slots(),
         Route::Split => shape.points() + shape.points() / tiled.pass.core.row_points(),
     };
-    let is_packed =
-        shape.lines > 1 && (line_stride == packed_line || tiled.lines.dimension.length == 1);
+    let is_packed = shape.lines > 1 && line_stride == packed_line;
     [u64::from(stride == 1), if is_packed { packed_line } else { 0 }]
 }
 

@@ -1,20 +1,30 @@
-//! Turns passes into launches, of one pass each or of a pipeline of several.
+//! Turns passes into launches, each with one kernel: of one pass, or of a group of them.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use super::block::Block;
-use super::group::Group;
+use super::group::{Bands, Group};
 use super::pass::Pass;
 use super::pipeline::Pipeline;
 use super::planner::Planner;
 use super::tile::Room;
 use super::tiled_pass::TiledPass;
 use crate::gpu::Description;
+use crate::settings;
+
+/// The setting changes how kernels are started and never which, so recordings need not keep it.
+static MAY_PIPELINE: LazyLock<bool> = LazyLock::new(|| {
+    settings::choice_or_first("ROSEHIP_FFT_PASSES", &[("pipelined", true), ("separate", false)])
+});
 
 #[derive(Clone, Debug)]
 pub struct Launch {
     pub passes: Vec<TiledPass>,
     pub block: Block,
+    pub items: u64,
+    pub bands: Bands,
+    /// Without one, the kernel is started once for each pass.
     pub pipeline: Option<Pipeline>,
 }
 
@@ -27,7 +37,7 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
             None => Launch::alone(&passes[first], planner, device),
             Some(group) => {
                 let others = [&passes[..first], &passes[first + group.passes.len()..]].concat();
-                Launch::pipelined(&group, &others, planner, device)
+                Launch::grouped(&group, &others, planner, device)
             }
         };
         first += launch.passes.len();
@@ -39,38 +49,58 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
 impl Launch {
     fn alone(pass: &Pass, planner: &Planner, device: &Description) -> Self {
         let tuning = planner.tuning;
-        // Data that the cache holds needs many tiles more than it needs long runs.
-        let (for_long_runs, for_usual_runs) = match pass.bytes(planner.problem.precision) {
-            bytes if bytes <= tuning.cached_bytes => (0, tuning.medium_tile_bytes),
-            _ => (tuning.large_tile_bytes, tuning.largest_tile_bytes),
+        let room = Room {
+            to_fill: tuning.small_tile_bytes,
+            for_long_runs: tuning.large_tile_bytes,
+            for_usual_runs: tuning.largest_tile_bytes,
         };
-        let room = Room { to_fill: tuning.small_tile_bytes, for_long_runs, for_usual_runs };
         let passes = vec![TiledPass::new(pass, &[], room, planner)];
-        Self { block: Block::new(&passes, device, tuning), passes, pipeline: None }
+        let block = Block::new(&passes, device, tuning);
+        Self { passes, block, items: 1, bands: Bands::NONE, pipeline: None }
     }
 
-    fn pipelined(
+    fn grouped(
         group: &Group,
         others: &[Pass],
         planner: &mut Planner,
         device: &Description,
     ) -> Self {
-        let (mut passes, block) = common_tiling(group, planner, device);
-        let resident = u64::from(block.resident * device.multiprocessors);
+        let (passes, block) = common_tiling(group, planner, device);
+        let (items, bands) = (group.items(), group.bands);
+        let mut launch = Self { passes, block, items, bands, pipeline: None };
+        if items > 1 && group.bytes(planner) > planner.tuning.cached_bytes && *MAY_PIPELINE {
+            launch.add_pipeline(group, others, planner, device);
+        }
+        launch
+    }
+
+    fn add_pipeline(
+        &mut self,
+        group: &Group,
+        others: &[Pass],
+        planner: &mut Planner,
+        device: &Description,
+    ) {
+        let resident = u64::from(self.block.resident * device.multiprocessors);
         let lag_tickets = resident * planner.tuning.lag_percent / 100;
         let mut pipeline =
-            Pipeline::new(&passes, group.items(), lag_tickets, planner.regions.len());
+            Pipeline::new(&self.passes, self.items, lag_tickets, planner.regions.len());
         for (region, size) in planner.regions.iter_mut().enumerate() {
-            if !others.iter().any(|pass| pass.uses_region(region)) {
-                pipeline.make_ring(&mut passes, group.shared.len(), region, size);
+            let is_own = !others.iter().any(|pass| pass.uses_region(region));
+            if is_own && self.bands.last_width.is_none() {
+                pipeline.make_ring(&mut self.passes, group.shared.len(), region, size);
             }
         }
         planner.regions.push(pipeline.counter_bytes().div_ceil(planner.value_bytes()));
-        Self { passes, block, pipeline: Some(pipeline) }
+        self.pipeline = Some(pipeline);
     }
 
+    /// Over all the passes.
     pub fn blocks(&self) -> u64 {
-        self.pipeline.as_ref().map_or(self.passes[0].tiles(), Pipeline::all_tickets)
+        match &self.pipeline {
+            Some(pipeline) => pipeline.all_tickets(),
+            None => self.passes.iter().map(TiledPass::tiles).fold(0, u64::saturating_add),
+        }
     }
 
     pub fn uses_region(&self, region: usize) -> bool {
@@ -113,6 +143,8 @@ impl fmt::Display for Launch {
         write!(formatter, ", {resident} resident")?;
         if let Some(Pipeline { items, ring_items, .. }) = &self.pipeline {
             write!(formatter, ", over {items} items in {ring_items} places")?;
+        } else if self.passes.len() > 1 {
+            write!(formatter, ", a pass at a time")?;
         }
         self.passes.iter().try_for_each(|TiledPass { pass, tile, .. }| {
             write!(formatter, "\n  {pass}, {} lines a tile", tile.shape.lines)

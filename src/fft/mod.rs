@@ -4,6 +4,7 @@
 
 mod arguments;
 mod banks;
+mod batch;
 mod block;
 mod callbacks;
 pub mod distributed;

@@ -21,7 +21,8 @@ pub enum Home {
 pub struct Dimension {
     pub name: usize,
     pub length: u64,
-    /// Whether it is the caller's batch, whose length should not shape a kernel.
+    /// The length that kernels are chosen for. Only a batch has another one than its own.
+    pub nominal_length: u64,
     pub is_batch: bool,
 }
 
@@ -130,6 +131,13 @@ pub struct Pass {
     pub output: End,
     pub loops: Vec<Loop>,
     pub whole: Whole,
+}
+
+impl Dimension {
+    /// Whether kernels must expect more than one index along it.
+    pub fn steps(&self) -> bool {
+        self.nominal_length > 1
+    }
 }
 
 impl Task {
@@ -266,7 +274,7 @@ impl Pass {
     pub fn line_loop(&self) -> Option<usize> {
         let closest = |side| {
             (0..self.loops.len())
-                .filter(|&index| self.loops[index].dimension.length > 1)
+                .filter(|&index| self.loops[index].dimension.steps())
                 .min_by_key(|&index| self.loops[index].step.offset(side))
         };
         let across_columns =
@@ -278,7 +286,7 @@ impl Pass {
     pub fn is_across(&self, lines: &Loop, side: Side) -> bool {
         let end = self.end(side);
         let element_stride = if end.form == Form::RealPairs { end.stride / 2 } else { end.stride };
-        lines.dimension.length > 1 && (1..element_stride).contains(&lines.step.offset(side))
+        lines.dimension.steps() && (1..element_stride).contains(&lines.step.offset(side))
     }
 
     /// The size of one element on the narrowest side where the lines are columns, if there is one.
@@ -286,6 +294,15 @@ impl Pass {
         let lines = &self.loops[self.line_loop()?];
         let across = SIDES.into_iter().filter(|&side| self.is_across(lines, side));
         across.map(|side| self.end(side).element_bytes(precision)).min()
+    }
+
+    /// The same pass, with every loop at its nominal length.
+    pub fn nominal(&self) -> Self {
+        let mut pass = self.clone();
+        for Loop { dimension, .. } in &mut pass.loops {
+            dimension.length = dimension.nominal_length;
+        }
+        pass
     }
 
     /// About how much it writes.

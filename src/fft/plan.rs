@@ -71,7 +71,7 @@ impl Plan {
             device,
             recipe: recipe.clone(),
             arguments,
-            kernels: load_kernels(device, recipe, Alignment::Complex)?,
+            kernels: load_kernels(device, recipe, recipe.alignment)?,
             kernels_for_real_alignment: OnceCell::new(),
             tables,
         })
@@ -131,7 +131,8 @@ impl Plan {
 
     fn kernels_for(&self, input: Address, output: Address) -> Result<&[Arc<Kernel>]> {
         let complex_bytes = self.recipe.problem.precision.complex_bytes();
-        if input.is_aligned_to(complex_bytes) && output.is_aligned_to(complex_bytes) {
+        let is_aligned = input.is_aligned_to(complex_bytes) && output.is_aligned_to(complex_bytes);
+        if is_aligned || self.recipe.alignment == Alignment::Real {
             return Ok(&self.kernels);
         }
         let load = || load_kernels(self.device, &self.recipe, Alignment::Real);
@@ -164,18 +165,27 @@ impl Plan {
             let counters = self.region(pipeline.counters, execution);
             self.device.fill_zero(stream, counters, pipeline.counter_bytes() as usize)?;
             arguments[0].schedule.counters = counters;
+            return start(kernel, stream, launch.blocks(), arguments);
         }
-        let (blocks, limit) = (launch.blocks() as u32, kernel.grid_limit());
-        for first in (0..blocks).step_by(limit as usize) {
-            arguments[0].schedule.first_block = first;
-            kernel.launch_with_bytes(
-                stream,
-                limit.min(blocks - first),
-                bytemuck::cast_slice(arguments),
-            )?;
-        }
-        Ok(())
+        launch.passes.iter().zip(0..).try_for_each(|(tiled, place)| {
+            arguments[0].schedule.only_pass = place;
+            start(kernel, stream, tiled.tiles(), arguments)
+        })
     }
+}
+
+/// Starts any number of blocks, in as many grids as the device's limit asks for.
+fn start(
+    kernel: &Kernel,
+    stream: Stream,
+    blocks: u64,
+    arguments: &mut [PassArguments],
+) -> Result<()> {
+    let (blocks, limit) = (blocks as u32, kernel.grid_limit());
+    (0..blocks).step_by(limit as usize).try_for_each(|first| {
+        arguments[0].schedule.first_block = first;
+        kernel.launch_with_bytes(stream, limit.min(blocks - first), bytemuck::cast_slice(arguments))
+    })
 }
 
 fn load_kernels(

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::batch::{self, ENDLESS};
 use super::pass::{Dimension, Home, Pass, SIDES, Task, View, working_precision};
 use super::strategies::{self, partial};
 use super::{Access, Kind, Problem, Side, Tuning};
@@ -13,6 +14,7 @@ pub struct Planner<'a> {
     pub passes: Vec<Pass>,
     /// The number of elements in each region of scratch.
     pub regions: Vec<u64>,
+    pub is_interleaved: bool,
     names: usize,
 }
 
@@ -25,7 +27,9 @@ pub struct Array {
 
 impl<'a> Planner<'a> {
     pub fn plan(problem: &'a Problem, tuning: &'a Tuning) -> Self {
-        let mut planner = Self { problem, tuning, passes: vec![], regions: vec![], names: 0 };
+        let is_interleaved = batch::is_interleaved(problem);
+        let mut planner =
+            Self { problem, tuning, passes: vec![], regions: vec![], is_interleaved, names: 0 };
         let whole = planner.whole_task();
         let resting = planner.resting_place(&whole);
         let array = Array { whole, resting };
@@ -44,7 +48,7 @@ impl<'a> Planner<'a> {
 
     pub fn dimension(&mut self, length: u64) -> Dimension {
         self.names += 1;
-        Dimension { name: self.names, length, is_batch: false }
+        Dimension { name: self.names, length, nominal_length: length, is_batch: false }
     }
 
     pub fn value_bytes(&self) -> u64 {
@@ -55,11 +59,21 @@ impl<'a> Planner<'a> {
     /// in. Rows start at multiples of `row_alignment` elements, where that wastes little.
     pub fn scratch(&mut self, dimensions: &[Dimension], like: &[u64], row_alignment: u64) -> View {
         let mut order: Vec<_> = (0..dimensions.len()).collect();
-        order.sort_by_key(|&index| (dimensions[index].length == 1, like[index]));
+        order.sort_by_key(|&index| {
+            let dimension = &dimensions[index];
+            (!dimension.steps(), dimension.is_batch && !self.is_interleaved, like[index])
+        });
+        let outermost = order.iter().copied().rfind(|&index| dimensions[index].steps());
         let (mut strides, mut size) = (vec![0; dimensions.len()], 1_u64);
         for index in order {
+            // However small a batch is, the strides outside it must compare as for a large one.
+            let least = match dimensions[index].nominal_length {
+                _ if Some(index) == outermost => 1,
+                ENDLESS => 2,
+                nominal_length => nominal_length,
+            };
             strides[index] = size;
-            size = size.saturating_mul(dimensions[index].length);
+            size = size.saturating_mul(dimensions[index].length.max(least));
             if strides[index] == 1 && size.next_multiple_of(row_alignment) - size <= size / 8 {
                 size = size.next_multiple_of(row_alignment);
             }
@@ -93,10 +107,12 @@ impl<'a> Planner<'a> {
         let all: Vec<_> = loops.iter().chain(axes).collect();
 
         let mut dimensions = vec![self.dimension(1)];
-        for (index, axis) in all.iter().enumerate() {
-            let is_batch = index < loops.len();
-            dimensions.push(Dimension { is_batch, ..self.dimension(axis.length) });
+        for axis in loops {
+            let nominal_length = batch::nominal_length(self.problem, axis);
+            let own = self.dimension(axis.length);
+            dimensions.push(Dimension { nominal_length, is_batch: true, ..own });
         }
+        dimensions.extend(all[loops.len()..].iter().map(|axis| self.dimension(axis.length)));
         let [source, target] = SIDES.map(|side| View {
             home: Home::Caller(side),
             strides: [1].into_iter().chain(all.iter().map(|axis| axis.stride(side))).collect(),
@@ -180,8 +196,9 @@ const UNIT: Range<usize> = 0..1;
 fn task_along(whole: &Task, axes: Range<usize>) -> Task {
     let mut task = Task { axes, ..whole.clone() };
     if whole.kind != Kind::Complex && task.axis() != whole.axis() {
-        let row = &mut task.dimensions[whole.axis()].length;
-        *row = *row / 2 + 1;
+        let row = &mut task.dimensions[whole.axis()];
+        row.length = row.length / 2 + 1;
+        row.nominal_length = row.length;
         task.kind = Kind::Complex;
     }
     task

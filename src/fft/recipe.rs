@@ -6,7 +6,7 @@ use super::kernel::{self, Alignment};
 use super::launch::{Launch, launches};
 use super::planner::Planner;
 use super::{Problem, Tuning, tables};
-use crate::gpu::{Description, Error, Result};
+use crate::gpu::{Description, Error, Result, Vendor};
 use crate::jit::Variant;
 
 /// Regions start on a cache line, wherever the caller's work area does.
@@ -18,6 +18,8 @@ pub struct Recipe {
     pub(super) launches: Vec<Launch>,
     /// Where each region starts in the work area.
     pub(super) region_offsets: Vec<u64>,
+    /// What its usual kernels expect of the caller's addresses.
+    pub(super) alignment: Alignment,
     scratch_bytes: u64,
 }
 
@@ -36,7 +38,10 @@ impl Recipe {
         let sizes = planner.regions.iter().map(|size| size.saturating_mul(planner.value_bytes()));
         let (region_offsets, scratch_bytes) =
             place_regions(sizes, &launches).ok_or(Error::OutOfMemory)?;
-        Ok(Self { problem: problem.clone(), launches, region_offsets, scratch_bytes })
+        // AMD's GPUs move a complex number in one access wherever it starts.
+        let alignment =
+            if device.vendor == Vendor::Amd { Alignment::Real } else { Alignment::Complex };
+        Ok(Self { problem: problem.clone(), launches, region_offsets, alignment, scratch_bytes })
     }
 
     pub fn scratch_bytes(&self) -> u64 {
@@ -45,7 +50,7 @@ impl Recipe {
 
     /// The kernels that run when the caller's data is aligned to whole complex numbers.
     pub fn variants(&self) -> Vec<Variant> {
-        let variant = |launch| kernel::variant(self, launch, Alignment::Complex);
+        let variant = |launch| kernel::variant(self, launch, self.alignment);
         self.launches.iter().map(variant).chain([tables::variant()]).collect()
     }
 }

@@ -26,6 +26,10 @@ pub enum Table {
     Radices(Vec<(u64, u64)>),
     /// The powers of w(N) up to N / 4, for a real transform by way of one of half its length.
     Half(u64),
+    /// All the powers of w(N).
+    Roots(u64),
+    /// For each `f` below `far` and `n` below `near`, w(near · far) to the power `f · n`.
+    Partial { near: u64, far: u64 },
     /// For each level `l`, w(N) to the powers `j · 256^l` for `j` below 256.
     Large(u64),
     /// w(2 · length) to the powers `n²`, for `n` below the padded length.
@@ -42,7 +46,7 @@ pub fn radix_entries(radix: u64, span: u64) -> u64 {
     if span == 1 { 0 } else { u64::from(radix.next_power_of_two().ilog2()) * span }
 }
 
-pub fn large_levels(order: u64) -> u32 {
+fn large_levels(order: u64) -> u32 {
     order.next_power_of_two().ilog2().div_ceil(LEVEL_BITS)
 }
 
@@ -54,6 +58,7 @@ pub fn variant() -> Variant {
 #[derive(Clone, Copy)]
 enum Task {
     Roots,
+    Products,
     Chirp,
     Logarithms,
     ChirpFilter,
@@ -83,6 +88,11 @@ impl Job {
 }
 
 impl Table {
+    /// How many entries of this table are multiplied to give one root.
+    pub fn levels(&self) -> u32 {
+        if let Self::Large(order) = *self { large_levels(order) } else { 1 }
+    }
+
     /// This table on `device`, in single or double precision.
     pub fn load(&self, device: &'static Device, precision: Precision) -> Result<Arc<Buffer>> {
         type Key = (&'static Device, Precision, Table);
@@ -126,6 +136,10 @@ impl Table {
                 })
                 .collect(),
             Self::Half(length) => vec![roots(length / 4 + 1, length, 1)],
+            Self::Roots(order) => vec![roots(order, order, 1)],
+            Self::Partial { near, far } => {
+                vec![Job { span: near, ..Job::new(Task::Products, near * far, near * far, 0) }]
+            }
             Self::Large(order) => (0..large_levels(order))
                 .map(|level| roots(1 << LEVEL_BITS, order, 1 << (level * LEVEL_BITS)))
                 .collect(),

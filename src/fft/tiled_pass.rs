@@ -2,8 +2,12 @@
 
 use super::pass::{Dimension, Form, Loop, Pass, Position, SIDES};
 use super::planner::Planner;
+use super::tables::Table;
 use super::tile::{Room, Tile};
 use super::{Access, Problem, Side};
+
+/// A table of all the roots of a greater order would be a burden on the cache.
+const MOST_ROOTS: u64 = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub struct TiledPass {
@@ -12,31 +16,50 @@ pub struct TiledPass {
     /// The loop within a tile.
     pub lines: Loop,
     pub tile: Tile,
+    /// How many tiles an item, or else the whole pass, has at the nominal batch.
+    pub nominal_tiles: u64,
+    /// Whether its strides are the same at every batch, so that a kernel may know them.
+    pub has_fixed_strides: bool,
     /// On each side that is a ring in scratch, the distance between the ring's items.
     pub ring_strides: Position,
+    lines_share_twiddles: bool,
 }
 
 impl TiledPass {
     /// The `shared` loops go outermost, so that an item's tiles have successive numbers.
     pub fn new(pass: &Pass, shared: &[Dimension], room: Room, planner: &Planner) -> Self {
-        let Planner { problem, tuning, .. } = planner;
+        let Planner { problem, tuning, is_interleaved, .. } = planner;
         let mut pass = pass.clone();
         SIDES.into_iter().for_each(|side| join_real_pairs(&mut pass, side, problem));
         let find = |dimension| pass.loops.iter().find(|each| each.dimension == dimension).copied();
         let item_loops: Vec<_> = shared.iter().filter_map(|&dimension| find(dimension)).collect();
         pass.loops.retain(|each| !shared.contains(&each.dimension));
-        pass.loops = merged(pass.loops);
 
-        let line_loop = pass.line_loop();
-        let single = Dimension { name: 0, length: 1, is_batch: true };
-        let lines = line_loop
-            .map_or(Loop { dimension: single, step: Position::default() }, |at| pass.loops[at]);
-        let tile = Tile::new(&pass, &lines, room, problem.precision, tuning);
-        if let Some(index) = line_loop {
-            pass.loops.remove(index);
-        }
+        let mut nominal = pass.nominal();
+        nominal.loops = merged(nominal.loops);
+        let nominal_lines = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
+        let tile = Tile::new(&nominal, &nominal_lines, room, problem.precision, tuning);
+        let columns = nominal_lines.dimension.length;
+        let nominal_tiles = nominal.line_count() / columns * columns.div_ceil(tile.shape.lines);
+
+        pass.loops = merged(pass.loops);
+        // A batch of one is no loop. Another can take its place, unless the kernel knows its steps.
+        let line_loop = (pass.loops.iter().position(|each| each.step == nominal_lines.step))
+            .or_else(|| pass.line_loop().filter(|_| *is_interleaved));
+        let lines = match line_loop {
+            Some(index) => pass.loops.remove(index),
+            None => Loop { step: nominal_lines.step, ..ONE_LINE },
+        };
         pass.loops.extend(item_loops);
-        Self { pass, lines, tile, ring_strides: Position::default() }
+        Self {
+            pass,
+            lines,
+            tile,
+            nominal_tiles,
+            has_fixed_strides: !is_interleaved,
+            ring_strides: Position::default(),
+            lines_share_twiddles: nominal_lines.step.twiddle == 0,
+        }
     }
 
     pub fn line_tiles(&self) -> u64 {
@@ -46,7 +69,26 @@ impl TiledPass {
     pub fn tiles(&self) -> u64 {
         self.line_tiles().saturating_mul(self.pass.line_count())
     }
+
+    /// Where this side finds the twiddles that join it to another pass, if it has any.
+    pub fn twiddle_table(&self, side: Side) -> Option<Table> {
+        let order = self.pass.end(side).twiddle_order?;
+        let near = self.pass.core.points() / self.pass.core.row_points();
+        Some(if near > 1 {
+            Table::Partial { near, far: order / near }
+        } else if self.lines_share_twiddles && order <= MOST_ROOTS {
+            // Neighbouring threads then read the same entry, so a larger table costs them nothing.
+            Table::Roots(order)
+        } else {
+            Table::Large(order)
+        })
+    }
 }
+
+const ONE_LINE: Loop = Loop {
+    dimension: Dimension { name: 0, length: 1, nominal_length: 1, is_batch: true },
+    step: Position { input: 0, output: 0, twiddle: 0, place: 0, fold: 0 },
+};
 
 /// The same loops, fastest first, with each joined to the next where that simply continues it.
 fn merged(mut loops: Vec<Loop>) -> Vec<Loop> {
@@ -55,8 +97,9 @@ fn merged(mut loops: Vec<Loop>) -> Vec<Loop> {
     for outer in loops {
         match merged.last_mut() {
             Some(inner) if inner.step.times(inner.dimension.length) == outer.step => {
-                inner.dimension.length *= outer.dimension.length;
-                inner.dimension.is_batch |= outer.dimension.is_batch;
+                let (joined, outer) = (&mut inner.dimension, outer.dimension);
+                joined.length = joined.length.saturating_mul(outer.length);
+                joined.is_batch |= outer.is_batch;
             }
             _ if outer.dimension.length > 1 => merged.push(outer),
             _ => {}
@@ -68,8 +111,9 @@ fn merged(mut loops: Vec<Loop>) -> Vec<Loop> {
 /// Adjacent reals that start at even places can move as complex numbers, in half the accesses.
 fn join_real_pairs(pass: &mut Pass, side: Side, problem: &Problem) {
     let access = if side == Side::Input { &problem.load } else { &problem.store };
-    let starts_even =
-        |each: &Loop| each.dimension.length == 1 || each.step.offset(side).is_multiple_of(2);
+    let starts_even = |Loop { dimension, step }: &Loop| {
+        (dimension.length == 1 && !dimension.steps()) || step.offset(side).is_multiple_of(2)
+    };
     let end = pass.end(side);
     if end.form == Form::RealPairs
         && end.stride == 2

@@ -16,23 +16,31 @@ const TRANSFORMS: &[(Kind, Precision, u64)] = &[
     // Rader, Bluestein and four-step.
     (Complex, Single, 127),
     (Complex, Single, 263),
-    (Complex, Single, 1 << 16),
+    (Complex, Single, PIPELINED_LENGTH),
 ];
+
+/// Its two passes share a kernel on every device.
+const PIPELINED_LENGTH: u64 = 1 << 16;
 
 /// Enough to fill any GPU, which is what the kernels are tuned for.
 const POINTS: u64 = 1 << 26;
 
 pub fn cases(device: &Description) -> Vec<Case> {
-    let mut variants = Vec::new();
+    let mut cases: Vec<Case> = Vec::new();
     for &(kind, precision, length) in TRANSFORMS {
         let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();
-        for variant in recipe.variants() {
-            if !variants.contains(&variant) {
-                variants.push(variant);
+        for (place, variant) in recipe.variants().into_iter().enumerate() {
+            if cases.iter().all(|case| case.variant != variant) {
+                let hands_over = length == PIPELINED_LENGTH && place == 0;
+                cases.push(if hands_over {
+                    Case::from(variant).handing_over()
+                } else {
+                    variant.into()
+                });
             }
         }
     }
-    variants.into_iter().map(Case::from).collect()
+    cases
 }
 
 fn batch_of(kind: Kind, precision: Precision, length: u64) -> Problem {

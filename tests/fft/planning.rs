@@ -1,6 +1,9 @@
 //! What planning costs, and what it leaves behind. Time itself is the benchmark's business: these
 //! tests count compiles and allocations.
 
+use rosehip::fft::Layout::{Embedded, Packed};
+use rosehip::fft::{Embedding, Options, Placement, Recipe, Shape, Side};
+use rosehip::gpu::Description;
 use rosehip_harness::runtime::call_hip;
 use rosehip_harness::{call, in_own_process, succeed};
 
@@ -53,6 +56,64 @@ fn plans_that_differ_in_batch_share_their_kernels() {
         }
         assert_eq!(count("live modules"), modules);
     });
+}
+
+/// This needs no device, so it covers large batches and every vendor.
+#[test]
+fn kernels_are_the_same_from_a_batch_of_one_to_a_huge_one() {
+    use rosehip::fft::Kind::*;
+    use rosehip::fft::Precision::*;
+    let shapes: [(_, _, &[u64]); 12] = [
+        (Complex, Single, &[60]),
+        (RealToComplex, Single, &[999]),
+        (Complex, Single, &[4096]),
+        (Complex, Half, &[1 << 16]),
+        (ComplexToReal, Single, &[100_000]),
+        (Complex, Double, &[65_537]),
+        (RealToComplex, Double, &[1 << 24]),
+        (Complex, Single, &[97, 97]),
+        (ComplexToReal, Single, &[1080, 1920]),
+        (Complex, Double, &[4096, 4096]),
+        (RealToComplex, Single, &[96, 96, 96]),
+        (Complex, Single, &[256, 256, 256]),
+    ];
+    let devices = ["gfx90a", "gfx1100", "sm_90"].map(|name| Description::typical(name).unwrap());
+    for (kind, precision, lengths) in shapes {
+        let packed = Shape { lengths: lengths.to_vec(), batch: 1, kind, precision, layout: Packed };
+        let interleaved = |stride, batch| {
+            let [input, output] = [Side::Input, Side::Output].map(|side| Embedding {
+                lengths: packed.dimensions(side).split_off(1),
+                stride,
+                distance: 1,
+            });
+            Shape { batch, layout: Embedded { input, output }, ..packed.clone() }
+        };
+        let families = [
+            [1, 2, 3, 17, 1000, 1 << 20].map(|batch| Shape { batch, ..packed.clone() }),
+            [1, 2, 3, 4, 5, 6].map(|batch| interleaved(6, batch)),
+            [1, 2, 15, 64, 999, 1000].map(|batch| interleaved(1000, batch)),
+            [33, 100, 1000, 4099, 1 << 13, 1 << 20].map(|batch| interleaved(batch, batch)),
+        ];
+        for (family, device) in
+            families.iter().flat_map(|it| devices.iter().map(move |on| (it, on)))
+        {
+            expect_the_same_kernels(family, Placement::OutOfPlace, device);
+            if family.iter().all(Shape::suits_in_place) {
+                expect_the_same_kernels(family, Placement::InPlace, device);
+            }
+        }
+    }
+}
+
+fn expect_the_same_kernels(shapes: &[Shape], placement: Placement, device: &Description) {
+    let kernels = |shape: &Shape| {
+        let recipe = Recipe::choose(&shape.problem(placement, &Options::default()), device);
+        recipe.unwrap().variants().iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    let expected = kernels(&shapes[0]);
+    for shape in shapes {
+        assert_eq!(kernels(shape), expected, "{shape} {placement:?} on {}", device.name);
+    }
 }
 
 #[test]

@@ -6,11 +6,12 @@ use rosehip::fft::{
 };
 use rosehip::gpu::{Buffer, Device, Stream};
 use rosehip_harness::fft::{self, Array, GAP_BYTE};
+use rosehip_harness::in_own_process;
 
 const KIB: u64 = 1 << 10;
 const BATCH: u64 = 12;
 
-fn tiny_device(device: &Device) -> Tuning {
+fn tiny_device() -> Tuning {
     Tuning {
         largest_radix: 16,
         small_tile_bytes: KIB,
@@ -21,7 +22,7 @@ fn tiny_device(device: &Device) -> Tuning {
         cached_bytes: KIB,
         largest_item_bytes: 128 * KIB,
         lag_percent: 0,
-        ..Tuning::for_device(device.description(), Precision::Single)
+        ..Tuning::for_device(Device::current().unwrap().description(), Precision::Single)
     }
 }
 
@@ -46,6 +47,16 @@ fn packed(kind: Kind, lengths: &[u64], batch: u64) -> Problem {
     }
 }
 
+/// Transforms side by side, in an array with room for `width` of them.
+fn interleaved(kind: Kind, length: u64, batch: u64, width: u64) -> Problem {
+    let axis = |length, stride| Axis { length, input_stride: stride, output_stride: stride };
+    Problem {
+        axes: vec![axis(length, width)],
+        loops: vec![axis(batch, 1)],
+        ..packed(kind, &[1], 1)
+    }
+}
+
 fn array(problem: &Problem, side: Side) -> Array {
     let all = || problem.loops.iter().chain(&problem.axes);
     let mut dimensions: Vec<_> = all().map(|axis| axis.length as usize).collect();
@@ -56,10 +67,14 @@ fn array(problem: &Problem, side: Side) -> Array {
     Array { dimensions, strides, precision: fft::Precision::Single, parts }
 }
 
-/// Checks that the recipe says each of `signs`, and that its plan is right.
 fn check(problem: &Problem, signs: &[&str]) {
+    check_tuned(problem, &tiny_device(), signs);
+}
+
+/// Checks that the recipe says each of `signs`, and that its plan is right.
+fn check_tuned(problem: &Problem, tuning: &Tuning, signs: &[&str]) {
     let (device, stream) = (Device::current().unwrap(), Stream::DEFAULT);
-    let recipe = Recipe::tuned(problem, device.description(), &tiny_device(device)).unwrap();
+    let recipe = Recipe::tuned(problem, device.description(), tuning).unwrap();
     for sign in signs {
         assert!(recipe.to_string().contains(sign), "no '{sign}' in {recipe}");
     }
@@ -99,6 +114,30 @@ fn a_pipeline_hands_over_in_the_output_or_in_a_ring() {
 }
 
 #[test]
+fn one_transform_takes_the_same_kernel_a_pass_at_a_time() {
+    check(&packed(Complex, &[1080], 1), &["a pass at a time"]);
+    check(&packed(Complex, &[1031], 1), &["a pass at a time"]);
+}
+
+#[test]
+fn a_setting_starts_each_pass_by_itself() {
+    in_own_process(&[("ROSEHIP_FFT_PASSES", "separate")], || {
+        let apart = packed(Complex, &[1080], BATCH);
+        check(&apart, &["a pass at a time"]);
+        check(&Problem { in_place: true, ..apart }, &["a pass at a time"]);
+    });
+}
+
+#[test]
+fn interleaved_transforms_go_in_bands_of_which_the_last_may_be_narrow() {
+    for in_place in [false, true] {
+        for (batch, sign) in [(1, "a pass at a time"), (5, "a pass at a time"), (70, "5 items")] {
+            check(&Problem { in_place, ..interleaved(Complex, 300, batch, 70) }, &[sign]);
+        }
+    }
+}
+
+#[test]
 fn long_real_transforms_take_two_passes_at_even_and_odd_lengths() {
     for kind in [RealToComplex, ComplexToReal] {
         check(&packed(kind, &[2400], BATCH), &["halved", "12 items in 2 places"]);
@@ -113,7 +152,9 @@ fn a_long_convolution_is_a_pipeline_of_three() {
 
 #[test]
 fn one_long_transform_is_handed_over_in_bands() {
-    check(&packed(Complex, &[1 << 13], 1), &["items"]);
+    let tuning =
+        Tuning { large_tile_bytes: 8 * KIB, largest_item_bytes: 100 * KIB, ..tiny_device() };
+    check_tuned(&packed(Complex, &[1 << 14], 1), &tuning, &["4 items"]);
 }
 
 #[test]

@@ -58,6 +58,17 @@ fn the_half_table_holds_a_quarter_turn() {
 }
 
 #[test]
+fn the_table_of_roots_holds_a_whole_turn() {
+    check(&Table::Roots(44_100), (0..44_100).map(|k| root(k, 44_100)));
+}
+
+#[test]
+fn the_partial_table_holds_the_product_of_every_two_digits() {
+    let products = (0..135).flat_map(|far| (0..8).map(move |near| root(far * near, 1080)));
+    check(&Table::Partial { near: 8, far: 135 }, products);
+}
+
+#[test]
 fn the_large_table_is_exact_at_the_longest_lengths() {
     let order = (1 << 36) - 5;
     let levels = (0..5).flat_map(|level| (0..256).map(move |j| root(j << (8 * level), order)));

@@ -10,6 +10,8 @@ use crate::case::{Case, Data, HARSH, Kind};
 /// On the CPU runtime, work runs only when something waits for it, in a seeded order.
 const DEFERRED: &[(&str, &str)] = &[("ROSEHIP_CPU_HARSH", "defer,shuffle=3,guard=16")];
 
+const COSTS: [&str; 3] = ["allocations", "waits", "live modules"];
+
 fn plan_without_area(case: &Case) -> Plan {
     let plan = Plan::create();
     succeed!("hipfftSetAutoAllocation", &plan, 0);
@@ -86,12 +88,12 @@ fn executing_neither_allocates_nor_waits() {
         return;
     }
     in_own_process(&[], || {
-        for in_place in [false, true] {
-            let case = Case { in_place, ..Case::needing_scratch() };
+        for (in_place, is_misaligned) in [(false, false), (true, false), (false, true)] {
+            let case = Case { in_place, is_misaligned, ..Case::needing_scratch() };
             let (plan, data) = (case.plan(), Data::new(&case));
-            let before = ["allocations", "waits"].map(count);
+            let before = COSTS.map(count);
             assert_eq!(data.try_execute(&plan), SUCCESS);
-            assert_eq!(["allocations", "waits"].map(count), before);
+            assert_eq!(COSTS.map(count), before);
             data.verify();
         }
     });
@@ -121,6 +123,36 @@ fn a_first_plan_and_execution_can_be_captured() {
     });
 }
 
+/// The earlier plan ran on the stream that captures, which is what ROCm's queries cannot bear.
+#[test]
+fn a_capture_takes_over_an_earlier_plans_area_once_that_is_free() {
+    in_own_process(DEFERRED, || {
+        let (case, stream) = (Case::needing_scratch(), Stream::create());
+        let allocations = || if is_on_cpu() { count("allocations") } else { 0 };
+        let planned = || {
+            let plan = case.plan();
+            succeed!("hipfftSetStream", &plan, &stream);
+            plan
+        };
+        for is_finished in [true, false] {
+            let [earlier, later] = [(); 2].map(|()| Data::new(&case));
+            assert_eq!(earlier.try_execute(&planned()), SUCCESS);
+            if is_finished {
+                stream.synchronize();
+            }
+            let (plan, before) = (planned(), allocations());
+            let execute = || assert_eq!(later.try_execute(&plan), SUCCESS);
+            let graph = stream.capture(CaptureMode::Global, execute);
+            assert_eq!(allocations() > before, is_on_cpu() && !is_finished);
+            let replaying = Stream::create();
+            graph.launch(&replaying);
+            [&replaying, &stream].into_iter().for_each(Stream::synchronize);
+            earlier.verify();
+            later.verify();
+        }
+    });
+}
+
 /// Each plan is destroyed with its work still waiting, and the next takes over its scratch.
 #[test]
 fn scratch_is_never_used_by_two_streams_at_once() {
@@ -145,7 +177,7 @@ fn scratch_is_never_used_by_two_streams_at_once() {
 }
 
 #[test]
-fn graphs_share_scratch_with_no_plain_call_and_no_other_branch() {
+fn branches_of_a_graph_take_turns_and_plain_calls_have_other_scratch() {
     if !is_on_cpu() {
         return;
     }
@@ -170,10 +202,10 @@ fn graphs_share_scratch_with_no_plain_call_and_no_other_branch() {
         };
         let before = count("allocations");
         let graphs = [(); 5].map(|()| streams[0].capture(CaptureMode::Global, two_branches));
-        assert_eq!(count("allocations"), before + 1);
+        assert_eq!(count("allocations"), before);
         graphs[4].launch(&streams[0]);
         run(2);
-        assert_eq!(count("allocations"), before + 2);
+        assert_eq!(count("allocations"), before + 1);
         streams.iter().for_each(Stream::synchronize);
         for data in &data {
             data.verify();

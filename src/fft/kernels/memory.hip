@@ -12,7 +12,7 @@ template <int P, bool IS_INPUT> struct End {
     static constexpr int TWIDDLE_LEVELS = SIDE.twiddle_levels;
     static constexpr bool IS_PART = PASSES[P].is_part;
     static constexpr int POINTS = PASSES[P].points;
-    static constexpr int ROW_POINTS = PASSES[P].row_points;
+    static constexpr int ROW_POINTS = PASSES[P].row_points, ROWS = POINTS / ROW_POINTS;
     static constexpr bool HAS_ROW_STRIDE = SIDE.has_row_stride;
     static constexpr int LENGTH = POINTS + (PASSES[P].method == Method::Rader);
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
@@ -87,11 +87,13 @@ template <int P, bool IS_INPUT> struct End {
         }
     }
 
-    // A root of a long transform is a product of one entry from each level of the large table.
-    DEVICE Value large_twiddle(u32 point) const {
+    // A root of a long transform is a product of one entry from each level of its table.
+    DEVICE Value joining_root(u32 point) const {
         constexpr int LEVEL_BITS = 8, LEVEL_SIZE = 1 << LEVEL_BITS;
         using Power = Either<TWIDDLE_LEVELS * LEVEL_BITS <= 32, u32, u64>;
+        if constexpr (ROWS > 1) return look_up(side().twiddles, u32(line.twiddle) * ROWS + point);
         const Power power = Power(line.twiddle) * point;
+        if constexpr (TWIDDLE_LEVELS == 1) return look_up(side().twiddles, power);
         Value root = look_up(side().twiddles, power % LEVEL_SIZE);
         UNROLL for (int level = 1; level < TWIDDLE_LEVELS; level++) {
             const u32 entry = (power >> level * LEVEL_BITS) % LEVEL_SIZE;
@@ -103,11 +105,11 @@ template <int P, bool IS_INPUT> struct End {
     // In a line of several rows, as a partial pass has, the twiddles go by rows.
     template <int STEP, int COUNT> DEVICE void twiddle(int first, Value (&run)[COUNT]) const {
         if constexpr (TWIDDLE_LEVELS > 0) {
-            constexpr int UNIT = ROW_POINTS < POINTS ? ROW_POINTS : 1;
+            constexpr int UNIT = ROWS > 1 ? ROW_POINTS : 1;
             Value roots[COUNT];
-            roots[0] = large_twiddle(quotient<UNIT>(first));
+            roots[0] = joining_root(quotient<UNIT>(first));
             geometric_series<false>(roots,
-                                    [&](int bit) { return large_twiddle(STEP / UNIT << bit); });
+                                    [&](int bit) { return joining_root(STEP / UNIT << bit); });
             UNROLL for (int r = 0; r < COUNT; r++) run[r] = run[r] * roots[STEP < UNIT ? 0 : r];
         }
     }

@@ -84,6 +84,10 @@ struct SideArguments {
 struct Schedule {
     u32* counters;
     u32 first_block;
+    u32 only_pass;
+    u32 bands;
+    u32 last_band_width;
+    u32 padding;
     u32 items;
     u32 ring_items;
     u32 rounds_per_item;

@@ -3,6 +3,7 @@
 
 enum class Task : u32 {
     Roots,
+    Products,
     Chirp,
     Logarithms,
     ChirpFilter,
@@ -49,6 +50,7 @@ DEVICE c64 spectrum_step(const Arguments& job, u64 index) {
 // The power of the root of order `order` that an entry holds.
 DEVICE u64 entry_power(const Arguments& job, u64 index) {
     if (job.task == Task::Roots) return multiply_modulo(index, job.factor, job.order);
+    if (job.task == Task::Products) return index / job.span * (index % job.span);
     if (job.task == Task::RaderFilter)
         return power_modulo(job.factor, job.count - index, job.order);
     const u64 distance = job.task == Task::Chirp ? index : smaller(index, job.count - index);

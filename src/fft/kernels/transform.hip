@@ -82,10 +82,20 @@ DEVICE void wait_until_ready(const Arguments& arguments, Job job) {
     acquire_at_least(finished_tiles(schedule, pass, item), arguments.passes[pass].tiles_per_item);
 }
 
+// Data that the cache holds whole needs no pipeline, and the kernel is started for each pass.
+DEVICE bool is_pipelined(const Schedule& schedule) { return schedule.counters != nullptr; }
+
+DEVICE Job next_job(const Arguments& arguments) {
+    const Schedule& schedule = arguments.passes[0].schedule;
+    if (is_pipelined(schedule)) return job_of(arguments, draw_ticket(schedule.counters));
+    const u32 tile = schedule.first_block + block_index();
+    return {schedule.only_pass, tile / arguments.passes[schedule.only_pass].tiles_per_item, tile};
+}
+
 // One thread finds the job and its place for the whole block.
 DEVICE void announce_job(const Arguments& arguments, Job& job, Location& location) {
     const Schedule& schedule = arguments.passes[0].schedule;
-    const Job own = job_of(arguments, draw_ticket(schedule.counters));
+    const Job own = next_job(arguments);
     for_each_constant<PASS_COUNT>([&](auto index) {
         if (own.pass != index.value) return;
         const PassArguments& pass = arguments.passes[index.value];
@@ -93,10 +103,14 @@ DEVICE void announce_job(const Arguments& arguments, Job& job, Location& locatio
         const u32 place_in_ring = own.item % schedule.ring_items;
         found.origin.input += pass.input.ring_stride * place_in_ring;
         found.origin.output += pass.output.ring_stride * place_in_ring;
+        if (schedule.last_band_width > 0 && (own.item + 1) % schedule.bands == 0) {
+            const int first_line = own.tile % u32(pass.line_tiles) * Tile<index.value>::LINES;
+            found.lines_present = smaller<int>(found.lines_present, schedule.last_band_width - first_line);
+        }
         location = found;
     });
     job = own;
-    wait_until_ready(arguments, own);
+    if (is_pipelined(schedule)) wait_until_ready(arguments, own);
 }
 
 DEVICE void run_next_job(const Arguments& arguments) {
@@ -112,12 +126,13 @@ DEVICE void run_next_job(const Arguments& arguments) {
         if (job.pass != index.value) return;
         const Location location = announced_location;
         block_barrier();
-        transform_tile<index.value>(arguments.passes[index.value], location);
+        if (location.lines_present > 0)
+            transform_tile<index.value>(arguments.passes[index.value], location);
     });
 
     const bool is_awaited =
         job.pass + 1 < PASS_COUNT || job.item + schedule.ring_items < schedule.items;
-    if (!is_awaited) return;
+    if (!is_awaited || !is_pipelined(schedule)) return;
     block_barrier();
     if (thread_index() == 0) release_add(finished_tiles(schedule, job.pass, job.item), 1);
 }

@@ -3,7 +3,7 @@
 
 use super::one_block;
 use crate::fft::factors::{falling_weights, rising_weights, split};
-use crate::fft::pass::{Form, Home, Pass, Position, Task, View};
+use crate::fft::pass::{Dimension, Form, Home, Pass, Position, Task, View};
 use crate::fft::planner::Planner;
 use crate::fft::{Kind, Side, Tuning};
 
@@ -133,7 +133,8 @@ impl Digits {
     pub fn task(&self, digit: usize, source: &View, target: &View) -> Task {
         let mut dimensions = self.cut.dimensions.clone();
         let axis = dimensions.len() - self.factors.len() + digit;
-        dimensions[axis].length = self.factors[digit];
+        let length = self.factors[digit];
+        dimensions[axis] = Dimension { length, nominal_length: length, ..dimensions[axis] };
         let kind = if self.real_digit == Some(digit) { self.cut.kind } else { Kind::Complex };
         let (source, target) = (source.clone(), target.clone());
         Task { dimensions, axes: axis..axis + 1, kind, source, target }
