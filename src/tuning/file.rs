@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Scope;
+use super::{FFT, GEMM, Scope};
 use crate::gpu::Description;
 use crate::log::{self, Level, log};
 use crate::recording::{BadLine, Format, Line};
@@ -100,6 +100,13 @@ impl TuningFile {
         let entries = parse_entries(&String::from_utf8_lossy(bytes));
         let entries = entries.map_err(|cause| Error::Bad { path: path.into(), cause })?;
         Ok(Self { path: path.into(), entries, has_complained: AtomicBool::new(false) })
+    }
+
+    /// Complaints about the entries for what only another release tunes.
+    pub fn unknown_entries(&self) -> impl Iterator<Item = BadLine> {
+        let lines = self.entries.iter().map(|entry| &entry.problem);
+        let unknown = lines.filter(|line| ![FFT, GEMM].contains(&line.keyword()));
+        unknown.map(|line| line.bad(format!("this release does not tune {:?}", line.keyword())))
     }
 
     /// Tells of an entry that goes unused: of the first only, unless the log is set to say more.

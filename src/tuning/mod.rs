@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 
 pub use file::{Entry, Error, Pick, TuningFile};
 pub use scope::Scope;
-pub use store::store;
+pub use store::{check_writable, store};
 pub use table::{Subject, Table, take_sought};
 
 use crate::log::log;
@@ -59,10 +59,7 @@ pub fn in_use() -> Option<&'static TuningFile> {
     static FILE: LazyLock<Option<TuningFile>> = LazyLock::new(|| {
         let ignore = |error: &Error| log!(Errors, "the tuning file is ignored: {error}");
         let file = location()?.read().inspect_err(ignore).ok()??;
-        for entry in file.entries.iter().filter(|it| ![FFT, GEMM].contains(&it.problem.keyword())) {
-            let complaint = format!("this release does not tune {:?}", entry.problem.keyword());
-            file.pass_over(&entry.problem.bad(complaint));
-        }
+        file.unknown_entries().for_each(|reason| file.pass_over(&reason));
         Some(file)
     });
     FILE.as_ref()

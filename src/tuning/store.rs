@@ -17,9 +17,7 @@ pub fn store(path: &Path, line: &str) -> Result<(), Error> {
     let unwritable = |cause| Error::Unwritable { path: path.into(), cause };
     let added = Line::all_in(line).next().and_then(|line| Entry::parse(line).ok());
     let added = added.expect("the line is an entry");
-    if path.exists() {
-        TuningFile::read(path)?;
-    }
+    check_writable(path)?;
     let locked = lock(path).map_err(unwritable)?;
     let old = read_bytes(path)?;
     let is_replaced = |entry: &&Entry| {
@@ -28,6 +26,22 @@ pub fn store(path: &Path, line: &str) -> Result<(), Error> {
     let entries = TuningFile::parse(path, &old)?.entries;
     let replaced = Vec::from_iter(entries.iter().filter(is_replaced).map(|it| it.problem.place()));
     replace(path, &locked, &rewritten(&old, &replaced, line)).map_err(unwritable)
+}
+
+/// Whether [`store`] can be expected to succeed. It changes nothing.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    if path.exists() {
+        TuningFile::read(path)?;
+    }
+    let try_out = || {
+        let path = path.canonicalize().or_else(|_| absolute(path))?;
+        if path.exists() {
+            File::options().append(true).open(&path)?;
+        }
+        let folder = path.ancestors().skip(1).find(|folder| folder.exists());
+        tempfile::tempfile_in(folder.ok_or(io::ErrorKind::NotFound)?).map(drop)
+    };
+    try_out().map_err(|cause| Error::Unwritable { path: path.into(), cause })
 }
 
 fn rewritten(old: &[u8], dropped_lines: &[usize], added: &str) -> Vec<u8> {

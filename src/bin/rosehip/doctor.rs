@@ -6,12 +6,15 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::{BinaryBytes, HumanCount};
+use rosehip::blas::gemm::tuned::Multiplication;
+use rosehip::fft::tuned::Transform;
 use rosehip::gpu::{
     self, Backend, BackendKind, Buffer, Compiler, Description, Device, Kernel, Stream,
 };
 use rosehip::jit::{self, Program};
+use rosehip::tuning::{self, Table};
 use rosehip::{log, program};
 
 use crate::library::Library;
@@ -27,6 +30,7 @@ pub fn run() -> Result<()> {
     findings.require("library", our_library())?;
     findings.prefer("log", log::setting().map(|level| format!("{level:?}").to_lowercase()))?;
     findings.prefer("kernel cache", cache())?;
+    findings.prefer("tuning file", tuning_file())?;
     match gpu::backend() {
         Ok(backend) => examine_backend(&mut findings, backend)?,
         Err(error) => findings.fault("back end", error)?,
@@ -84,6 +88,23 @@ fn cache() -> Result<String> {
     Ok(format!("{folder}, with {} kernels", HumanCount(entries as u64)))
 }
 
+fn tuning_file() -> Result<String> {
+    let Some(location) = tuning::location() else { return Ok("off".to_owned()) };
+    let path = location.path.display();
+    let Some(file) = location.read().context("it is ignored")? else {
+        return Ok(format!("none; `rosehip tune` would make {path}"));
+    };
+    let unreadable =
+        [Table::<Transform>::of(&file).unreadable, Table::<Multiplication>::of(&file).unreadable];
+    let mut unusable = file.unknown_entries().chain(unreadable.into_iter().flatten());
+    match unusable.next() {
+        None => Ok(format!("{path}, with {} entries", file.entries.len())),
+        Some(first) => {
+            bail!("{} entries of {path} go unused; see {first}", 1 + unusable.count())
+        }
+    }
+}
+
 fn temporary_folder() -> Result<String> {
     let folder = std::env::temp_dir();
     let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(b"probe"));
@@ -135,6 +156,10 @@ fn examine_device(
     findings.say(label, &device.description().name)?;
     for (label, text) in describe(device.description()) {
         findings.say(&format!("  {label}"), text)?;
+    }
+    if let Some(Ok(Some(file))) = tuning::location().map(|location| location.read()) {
+        let entries = file.entries.iter().filter(|entry| entry.is_for(device.description()));
+        findings.say("  tuning entries", entries.count())?;
     }
     compiler.map_or(Ok(()), |compiler| findings.require("  test kernel", probe(device, compiler)))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use libloading::os::unix::{Library as Loaded, RTLD_LAZY, RTLD_LOCAL};
 use rosehip::gpu::Vendor;
+use rosehip::tuning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Interface {
@@ -102,6 +103,12 @@ impl Library {
         let address = symbol.ok().with_context(|| format!("lacks {name}"))?.into_raw();
         Ok(Function { name: name.to_owned(), address })
     }
+}
+
+/// For this process and its children. It must come before any library or thread is started.
+pub fn turn_tuning_off() {
+    // SAFETY: there is no other thread yet to read the environment.
+    unsafe { std::env::set_var(tuning::VARIABLE, tuning::OFF) };
 }
 
 /// A C function that returns a status. Call it with [`call!`].

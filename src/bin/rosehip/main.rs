@@ -6,6 +6,7 @@ mod doctor;
 mod library;
 mod progress;
 mod run;
+mod tune;
 mod warm;
 
 use std::io;
@@ -47,6 +48,11 @@ enum Command {
     /// vendor's figure over ours, so above 1 means that ours is better. Exits with 1 if any result
     /// is wrong.
     Bench(Box<bench::Options>),
+    /// Time the ways to compute your FFTs and matrix products, and store those that beat the default
+    ///
+    /// Every candidate's result is checked. The winners go into a text file that the library reads
+    /// from then on; tuning again adds to it. Run it on an idle GPU.
+    Tune(tune::Options),
 }
 
 const SETTINGS: &str = "Environment:
@@ -54,6 +60,7 @@ const SETTINGS: &str = "Environment:
   ROSEHIP_CACHE_DIR    Where compiled kernels are kept [default: ~/.cache/rosehip]
   ROSEHIP_KERNELS      A file of `rosehip warm` to take kernels from
   ROSEHIP_RECORD       A file to record the calls in, for `rosehip warm`
+  ROSEHIP_TUNING       The file of `rosehip tune`, or off [default: ~/.config/rosehip/tuning.txt]
   ROSEHIP_LOG          off, errors, kernels or calls [default: errors]
   ROSEHIP_CPU_DEVICES  How many devices the CPU runtime has [default: 1]
   ROSEHIP_CPU_ARCH     An AMD architecture for the CPU runtime to imitate, such as gfx942";
@@ -67,6 +74,7 @@ fn carry_out(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(options) => check::run(&options),
         Command::CheckCase(options) => check::worker::run(&options),
         Command::Bench(options) => bench::run(&options),
+        Command::Tune(options) => tune::run(&options),
     }?;
     Ok(ExitCode::SUCCESS)
 }

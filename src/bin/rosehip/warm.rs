@@ -17,6 +17,7 @@ use rosehip::jit::Variant;
 use rosehip::jit::kernel_file::{self, KernelFile, Key};
 use rosehip::recording::{self, Recording};
 use rosehip::rehearsal::{Needs, rehearse};
+use rosehip::tuning;
 use tempfile::NamedTempFile;
 
 use crate::progress::Progress;
@@ -59,6 +60,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut jobs = Vec::new();
     for path in &options.recordings {
         jobs.extend(jobs_for(path).with_context(|| path.display().to_string())?);
+    }
+    if let Some(file) = tuning::in_use() {
+        eprintln!("These kernels are for a job that has the tuning file {}.", file.path.display());
     }
     if options.list {
         let line =

@@ -43,8 +43,8 @@ pub struct Multiplication {
     pub k: i64,
     pub members: i64,
     pub has_pointer_tables: bool,
-    /// The least that is known of the matrices, in bytes up to 16.
-    pub alignment: i64,
+    /// That of the columns of A, B and C, in bytes up to 16.
+    pub alignment: [i64; 3],
 }
 
 impl Multiplication {
@@ -52,9 +52,8 @@ impl Multiplication {
         let Shape { m, n, k, members, types, k_major, .. } = *shape;
         let has_pointer_tables =
             shape.alignment.iter().any(|it| matches!(it, Alignment::Likely(_)));
-        let of_factors = shape.alignment[0].likely().min(shape.alignment[1].likely());
-        let alignment =
-            if has_pointer_tables { of_factors } else { of_factors.min(shape.output_alignment) };
+        let [a, b] = shape.alignment.map(Alignment::likely);
+        let alignment = [a, b, shape.output_alignment];
         (k > 0 && !shape.has_structured_operand && !shape.writes_triangle).then_some(Self {
             types,
             k_major,
@@ -85,7 +84,10 @@ impl Subject for Multiplication {
             k: line.number("k")?,
             members: line.number("batch")?,
             has_pointer_tables: line.choice("by", &ADDRESSINGS)?,
-            alignment: line.number("alignment")?,
+            alignment: line.field("alignment", |text| {
+                let bytes: Option<Vec<_>> = text.split(',').map(|it| it.parse().ok()).collect();
+                bytes?.try_into().ok()
+            })?,
         })
     }
 }
@@ -99,6 +101,7 @@ impl fmt::Display for Multiplication {
             Precision::Rounded(rounded) => rounded.map(name).join(","),
             precision => name_of(&precision, &PRECISIONS).to_owned(),
         };
+        let alignment = alignment.map(|bytes| bytes.to_string()).join(",");
         let ops = name_of(&self.k_major, &OPS);
         let addressing = name_of(&self.has_pointer_tables, &ADDRESSINGS);
         write!(

@@ -77,6 +77,20 @@ pub fn parse(text: &str) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
+/// A case without its group, whose batch and layout may be left out too.
+pub fn parse_short(text: &str) -> Result<Case> {
+    let text = text.to_lowercase();
+    let mut fields = Vec::from_iter(["shape"].into_iter().chain(text.split_whitespace()));
+    // An FFT's lengths are its second field, where a routine has its type.
+    let is_fft = fields.get(2).is_some_and(|field| field.starts_with(char::is_numeric));
+    let (columns, defaults): (&[_], &[_]) =
+        if is_fft { (&FFT_COLUMNS, &["1", "packed"]) } else { (&BLAS_COLUMNS, &["1"]) };
+    let lacking = columns.len().checked_sub(fields.len()).filter(|&it| it <= defaults.len());
+    let usage = "expected 'TYPE DIMS [BATCH [LAYOUT]]' or 'gemm TYPE OPS MxNxK [BATCH]'";
+    fields.extend(&defaults[defaults.len() - lacking.context(usage)?..]);
+    parse_case(columns, &fields)
+}
+
 fn interface_of(columns: &[&str]) -> Option<Interface> {
     let fft = columns.starts_with(&FFT_COLUMNS).then_some(Interface::Fft);
     fft.or(columns.starts_with(&BLAS_COLUMNS).then_some(Interface::Blas))

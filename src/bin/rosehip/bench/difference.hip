@@ -9,7 +9,7 @@ struct Arguments {
     const Scalar* found;
     const Scalar* reference;
     Sums* sums;
-    u64 count, threads;
+    u64 count, threads, ignores_gaps;
 };
 
 KERNEL(difference, Arguments, arguments) {
@@ -18,8 +18,8 @@ KERNEL(difference, Arguments, arguments) {
     for (u64 i = thread; i < arguments.count; i += arguments.threads) {
         const double found = convert<double>(arguments.found[i]);
         const double reference = convert<double>(arguments.reference[i]);
-        // NaN on both sides marks a place that the routine does not write.
-        if (found != found && reference != reference) continue;
+        // NaN marks a place that the routine does not write.
+        if (reference != reference && (found != found || arguments.ignores_gaps)) continue;
         sums.squared_difference += (found - reference) * (found - reference);
         sums.squared_reference += reference * reference;
     }

@@ -20,10 +20,18 @@ struct Arguments {
     sums: Address,
     count: u64,
     threads: u64,
+    ignores_gaps: u64,
+}
+
+/// What the places that the reference leaves as NaN may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gaps {
+    Untouched,
+    Ignored,
 }
 
 /// The 2-norm of an operand less `reference`, over that of `reference`.
-pub fn relative(arrays: &Arrays, operand: usize, reference: Address) -> Result<f64> {
+pub fn relative(arrays: &Arrays, operand: usize, reference: Address, gaps: Gaps) -> Result<f64> {
     let (device, scalar) = (arrays.device, arrays.operand(operand).element.scalar);
     let type_name = match scalar {
         Scalar::Int8 => "i8",
@@ -43,6 +51,7 @@ pub fn relative(arrays: &Arrays, operand: usize, reference: Address) -> Result<f
         sums: buffer.address(),
         count: (arrays.operand(operand).bytes() / scalar.bytes()) as u64,
         threads: sums.len() as u64,
+        ignores_gaps: u64::from(gaps == Gaps::Ignored),
     };
     kernel.launch(Stream::DEFAULT, blocks, &arguments)?;
     device.download(Stream::DEFAULT, &mut sums, buffer.address())?;

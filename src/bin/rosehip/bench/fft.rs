@@ -13,8 +13,8 @@ use rustfft::{Fft, FftDirection, FftPlannerScalar};
 use super::arrays::{Arrays, Operand, Role};
 use super::case::{Prepared, Problem, choose, ensure_addressable, parse_size, parse_sizes};
 use super::check::Check;
-use super::element::Element;
 use super::element::Scalar::{Double, Half, Single};
+use super::element::{Element, Scalar};
 use super::pieces::Pieces;
 use super::random::{Random, sample};
 use crate::library::{Dialect, Function, Library, Owned, call};
@@ -253,6 +253,11 @@ impl FftProblem {
     }
 }
 
+/// The error that rounding explains in a transform of this many points.
+pub fn tolerance(scalar: Scalar, points: usize) -> f64 {
+    scalar.epsilon() * (4.0 + (points as f64).log2())
+}
+
 impl Problem for FftProblem {
     fn operands(&self) -> Vec<Operand> {
         let operand = |element, role| {
@@ -291,7 +296,7 @@ impl Problem for FftProblem {
         let expected = (sample(self.batch * self.lines(), count).into_par_iter())
             .flat_map_iter(|at| self.reference_line(at / self.lines(), at % self.lines(), &*fft))
             .collect();
-        let tolerance = self.output.scalar.epsilon() * (4.0 + (points as f64).log2());
+        let tolerance = tolerance(self.output.scalar, points);
         let check = Check::of_samples(OUTPUT, expected, (points as f64).sqrt(), tolerance);
         // A library may leave anything in the padding.
         let is_padded = self.line_pitch(self.output) != self.line_length(self.output);

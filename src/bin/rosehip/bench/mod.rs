@@ -1,18 +1,18 @@
 //! `rosehip bench`: checks and times FFT and BLAS calls, through the C interfaces of librosehip and
 //! of the vendor's library.
 
-mod arrays;
-mod blas;
+pub mod arrays;
+pub mod blas;
 pub mod case;
 mod check;
-mod difference;
-mod element;
-mod fft;
+pub mod difference;
+pub mod element;
+pub mod fft;
 mod options;
 mod pieces;
 mod random;
 mod report;
-mod timing;
+pub mod timing;
 mod trial;
 
 use std::collections::HashMap;
@@ -22,8 +22,9 @@ use anyhow::{Context, Result, ensure};
 use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use rosehip::gpu::{self, Device};
+use rosehip::tuning;
 
-use crate::library::{Interface, Library};
+use crate::library::{self, Interface, Library};
 use crate::progress;
 use arrays::{Arrays, Operand, Pool};
 use case::Case;
@@ -43,6 +44,9 @@ pub fn run(options: &Options) -> Result<()> {
     let cases = options.selected_cases()?;
     if options.list {
         return Ok(std::io::stdout().write_all(case::format(&cases).as_bytes())?);
+    }
+    if !options.tuned {
+        library::turn_tuning_off();
     }
     let device = Device::current().context("no device is usable; `rosehip doctor` says more")?;
     // Both libraries work on the current device.
@@ -74,6 +78,9 @@ impl Bench {
     fn open(device: &'static Device, options: &Options, cases: &[Case]) -> Result<Self> {
         let ours = options.library.as_deref().map_or_else(Library::open_ours, Library::open)?;
         eprintln!("device: {}\nours: {}", device.description().name, ours.path.display());
+        if let Some(file) = tuning::in_use() {
+            eprintln!("tuning: {}", file.path.display());
+        }
         let is_gpu = gpu::backend()?.kind() != gpu::BackendKind::Cpu;
         let mut peers = HashMap::new();
         for (interface, named, title) in [

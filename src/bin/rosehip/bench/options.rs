@@ -56,6 +56,10 @@ pub struct Options {
     #[arg(long, value_name = "WHAT", default_value = "device-time", ignore_case = true)]
     pub measure: Measure,
 
+    /// Use the file of `rosehip tune`, as a program would
+    #[arg(long)]
+    pub tuned: bool,
+
     /// Print tab-separated values
     #[arg(long)]
     pub tsv: bool,

@@ -7,9 +7,15 @@ use rosehip::gpu::{Buffer, Device, Event, Stream};
 
 use super::arrays::Arrays;
 
-const SAMPLES: usize = 5;
-/// A sample holds about this much work, in at most `MOST_CALLS` calls.
-const SAMPLE_SECONDS: f64 = 3e-3;
+/// A sample holds about this many seconds of work, in at most `MOST_CALLS` calls.
+#[derive(Clone, Copy)]
+struct Effort {
+    samples: usize,
+    seconds: f64,
+}
+
+const THOROUGH: Effort = Effort { samples: 5, seconds: 3e-3 };
+const BRIEF: Effort = Effort { samples: 3, seconds: 1e-3 };
 const MOST_CALLS: usize = 200;
 
 /// A copy of this many times the last-level cache runs at the speed of memory.
@@ -26,9 +32,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// The median time per call of samples from `time_calls`, which times the number of calls that it
 /// is given.
-fn per_call(time_calls: impl Fn(usize) -> Result<f64>) -> Result<f64> {
-    let calls = ((SAMPLE_SECONDS / time_calls(1)?).ceil() as usize).clamp(1, MOST_CALLS);
-    let samples = (0..SAMPLES).map(|_| Ok(time_calls(calls)? / calls as f64));
+fn per_call(effort: Effort, time_calls: impl Fn(usize) -> Result<f64>) -> Result<f64> {
+    let calls = ((effort.seconds / time_calls(1)?).ceil() as usize).clamp(1, MOST_CALLS);
+    let samples = (0..effort.samples).map(|_| Ok(time_calls(calls)? / calls as f64));
     Ok(median(samples.collect::<Result<_>>()?))
 }
 
@@ -50,11 +56,20 @@ impl Span {
 }
 
 pub fn device_time(arrays: &Arrays, call: Call) -> Result<f64> {
+    device_time_with(THOROUGH, arrays, call)
+}
+
+/// For one of many rivals.
+pub fn brief_device_time(arrays: &Arrays, call: Call) -> Result<f64> {
+    device_time_with(BRIEF, arrays, call)
+}
+
+fn device_time_with(effort: Effort, arrays: &Arrays, call: Call) -> Result<f64> {
     arrays.reset()?;
     if !arrays.has_destroyed_inputs() {
-        return per_call(|calls| Span::record(arrays.device, calls, call)?.seconds());
+        return per_call(effort, |calls| Span::record(arrays.device, calls, call)?.seconds());
     }
-    per_call(|calls| {
+    per_call(effort, |calls| {
         let restore_and_call = |_| {
             arrays.restore_destroyed_inputs()?;
             Span::record(arrays.device, 1, call)
@@ -67,7 +82,7 @@ pub fn device_time(arrays: &Arrays, call: Call) -> Result<f64> {
 
 /// How long a call takes to return. The work that it queued is not counted.
 pub fn host_time(arrays: &Arrays, call: Call) -> Result<f64> {
-    per_call(|calls| {
+    per_call(THOROUGH, |calls| {
         arrays.reset()?;
         arrays.wait()?;
         let start = Instant::now();
@@ -87,5 +102,6 @@ fn try_copy_bandwidth(device: &'static Device) -> Result<f64> {
     let bytes = (CACHES_PER_COPY * cache).clamp(COPY_BYTES.start, COPY_BYTES.end);
     let (from, to) = (Buffer::zeroed(device, bytes)?, Buffer::zeroed(device, bytes)?);
     let copy = || Ok(device.copy(Stream::DEFAULT, to.address(), from.address(), bytes)?);
-    Ok(2.0 * bytes as f64 / per_call(|calls| Span::record(device, calls, &copy)?.seconds())?)
+    Ok(2.0 * bytes as f64
+        / per_call(THOROUGH, |calls| Span::record(device, calls, &copy)?.seconds())?)
 }

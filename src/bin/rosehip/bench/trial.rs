@@ -8,6 +8,7 @@ use rosehip::gpu::Buffer;
 use super::arrays::{Arrays, duplicate};
 use super::case::{Prepared, Problem};
 use super::check::Check;
+use super::difference::Gaps;
 use super::{Measure, difference, timing};
 use crate::library::Library;
 
@@ -74,7 +75,8 @@ impl<'a> Trial<'a> {
         let mut ours = self.enter(ours, &check)?;
         if let (Ok(_), Some((operand, peer_result))) = (&ours, peer_result) {
             // The reference covers samples. This covers every element, and both sides round.
-            let error = difference::relative(self.arrays, operand, peer_result.address())?;
+            let error =
+                difference::relative(self.arrays, operand, peer_result.address(), Gaps::Untouched)?;
             if !check.accepts(error / 2.0) {
                 (ours, peer) = (Err(Outcome::Disputed { error }), Err(Outcome::Disputed { error }));
             }

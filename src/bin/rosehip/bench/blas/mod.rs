@@ -15,6 +15,7 @@ use super::element::Scalar::{self, BFloat, Double, Half, Int8, Int32, Single};
 use super::random::Random;
 use crate::library::Library;
 pub use extras::Extras;
+pub use reference::tolerance_of_sums;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Routine {

@@ -133,8 +133,12 @@ pub fn check(problem: &BlasProblem) -> Check {
     }
 }
 
+/// The error that rounding explains in sums of `terms` products, added in any order.
+pub fn tolerance_of_sums(rounded_to: Scalar, summed_in: Scalar, terms: usize) -> f64 {
+    2.0 * (rounded_to.epsilon() + summed_in.epsilon() * (terms as f64).sqrt())
+}
+
 impl BlasProblem {
-    /// The error that rounding explains in sums of `terms` products, added in any order.
     fn tolerance(&self, terms: usize) -> f64 {
         let (rounded_to, summed_in) = match self.compute {
             None => (self.element.scalar, self.element.scalar),
@@ -143,7 +147,7 @@ impl BlasProblem {
             Some(Compute::TensorFloat) => (Scalar::Half, Scalar::Single),
             Some(Compute::Integer) => (Scalar::Int32, Scalar::Int32),
         };
-        2.0 * (rounded_to.epsilon() + summed_in.epsilon() * (terms as f64).sqrt())
+        tolerance_of_sums(rounded_to, summed_in, terms)
     }
 
     /// Checks sampled elements of the last operand, each a sum of `terms` products.
