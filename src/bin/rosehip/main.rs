@@ -1,6 +1,7 @@
 //! The `rosehip` command-line tool.
 
 mod bench;
+mod chart;
 mod check;
 mod doctor;
 mod library;
@@ -48,6 +49,8 @@ enum Command {
     /// vendor's figure over ours, so above 1 means that ours is better. Exits with 1 if any result
     /// is wrong.
     Bench(Box<bench::Options>),
+    /// Draw the ratios that `rosehip bench --tsv` has printed, as SVG on standard output
+    Chart(chart::Options),
     /// Time the ways to compute your FFTs and matrix products, and store those that beat the default
     ///
     /// Every candidate's result is checked. The winners go into a text file that the library reads
@@ -74,6 +77,7 @@ fn carry_out(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(options) => check::run(&options),
         Command::CheckCase(options) => check::worker::run(&options),
         Command::Bench(options) => bench::run(&options),
+        Command::Chart(options) => chart::run(&options),
         Command::Tune(options) => tune::run(&options),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -30,6 +30,7 @@ use arrays::{Arrays, Operand, Pool};
 use case::Case;
 use options::Measure;
 pub use options::Options;
+pub use report::geometric_mean;
 use report::{Format, Report, Row};
 pub use trial::Outcome;
 use trial::Trial;

@@ -205,7 +205,7 @@ fn print_line(
     writeln!(output, "{}", join(texts))
 }
 
-fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+pub fn geometric_mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let logarithms: Vec<_> = values.map(f64::ln).collect();
     (!logarithms.is_empty())
         .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
