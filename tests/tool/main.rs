@@ -2,12 +2,16 @@
 
 mod bench;
 mod case_files;
+mod chart;
 mod check;
 mod client;
 mod doctor;
+mod folder;
 mod profile;
 mod run;
 mod stored_files;
+mod tune;
+mod tuning_file;
 mod warm;
 
 use std::path::Path;
@@ -15,7 +19,7 @@ use std::process::Command;
 
 fn rosehip(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rosehip"));
-    command.args(arguments).env("ROSEHIP_BACKEND", "cpu");
+    command.args(arguments).env("ROSEHIP_BACKEND", "cpu").env("ROSEHIP_TUNING", "off");
     // The stand-in peer computes at once, on no stream, so work must not be deferred.
     command.env_remove("ROSEHIP_CPU_HARSH");
     command

@@ -1,4 +1,4 @@
-//! The readers of the two kinds of file that users keep. The samples are as their releases wrote
+//! The readers of recordings and of files of kernels. The samples are as their releases wrote
 //! them: never change one, and add another for a new version.
 
 use std::collections::BTreeMap;
@@ -66,7 +66,7 @@ fn a_bad_line_of_a_recording_is_named() {
     }
 }
 
-fn mutated(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
+pub fn mutated(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..random.usize(1..=3) {
         let place = random.usize(..bytes.len());

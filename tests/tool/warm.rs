@@ -2,45 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use rosehip::jit::kernel_file::KernelFile;
 use rosehip_harness::toolchain::toolchain;
-use tempfile::TempDir;
 
 use crate::client::run_client;
+use crate::folder::Folder;
 use crate::stored_files::RECORDING;
-use crate::{assert_holds, expect_exit, rosehip};
+use crate::{assert_holds, rosehip};
 
 const ACTIONS: &str = "fft gemm";
 const RESULTS: &str = "fft 0\ngemm 0\n";
 
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn holding(name: &str, text: &str) -> Self {
-        let folder = Self::new();
-        fs::write(folder.path(name), text).unwrap();
-        folder
-    }
-
-    #[track_caller]
-    fn run(&self, code: i32, command: &mut Command) -> crate::Output {
-        expect_exit(code, command.current_dir(self.0.path()))
-    }
-}
-
 /// The kernels that a log shows to have been loaded, from wherever, or compiled.
-fn kernels_in(log: &str) -> BTreeSet<&str> {
+pub fn kernels_in(log: &str) -> BTreeSet<&str> {
     let lines = log.lines().filter_map(|line| line.strip_prefix("rosehip: "));
     let loaded =
         lines.filter_map(|line| line.strip_prefix("loaded ").or(line.strip_prefix("compiled ")));
@@ -154,7 +130,7 @@ fn a_file_of_the_wrong_kind_is_named_and_left_alone() {
         folder.run(0, job.env("ROSEHIP_RECORD", "notes.txt").env("ROSEHIP_KERNELS", "notes.txt"));
     assert_eq!((&*output.stdout, output.stderr.lines().count()), (RESULTS, 2), "{}", output.stderr);
     assert_eq!(fs::read_to_string(folder.path("notes.txt")).unwrap(), "\nmy notes\n");
-    assert_eq!(folder.0.path().read_dir().unwrap().count(), 3);
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 3);
 }
 
 /// `machine` is the number that the code objects' ELF headers must have.
