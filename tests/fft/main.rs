@@ -6,6 +6,7 @@ mod callbacks;
 mod case;
 mod field_cases;
 mod huge;
+mod knobs;
 mod layouts;
 mod multi_gpu;
 mod planning;

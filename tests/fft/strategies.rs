@@ -26,7 +26,7 @@ fn tiny_device() -> Tuning {
     }
 }
 
-fn packed(kind: Kind, lengths: &[u64], batch: u64) -> Problem {
+pub fn packed(kind: Kind, lengths: &[u64], batch: u64) -> Problem {
     let mut strides = [1, 1];
     let mut axes = Vec::new();
     for &length in lengths.iter().rev().chain([&batch]) {
@@ -48,7 +48,7 @@ fn packed(kind: Kind, lengths: &[u64], batch: u64) -> Problem {
 }
 
 /// Transforms side by side, in an array with room for `width` of them.
-fn interleaved(kind: Kind, length: u64, batch: u64, width: u64) -> Problem {
+pub fn interleaved(kind: Kind, length: u64, batch: u64, width: u64) -> Problem {
     let axis = |length, stride| Axis { length, input_stride: stride, output_stride: stride };
     Problem {
         axes: vec![axis(length, width)],
@@ -64,7 +64,12 @@ fn array(problem: &Problem, side: Side) -> Array {
     *row = problem.kind.row_length(side, *row as u64) as usize;
     let strides = all().map(|axis| axis.stride(side) as usize).collect();
     let parts = if problem.kind.is_real(side) { 1 } else { 2 };
-    Array { dimensions, strides, precision: fft::Precision::Single, parts }
+    let precision = match problem.precision {
+        Precision::Half => fft::Precision::Half,
+        Precision::Single => fft::Precision::Single,
+        Precision::Double => fft::Precision::Double,
+    };
+    Array { dimensions, strides, precision, parts }
 }
 
 fn check(problem: &Problem, signs: &[&str]) {
@@ -73,11 +78,16 @@ fn check(problem: &Problem, signs: &[&str]) {
 
 /// Checks that the recipe says each of `signs`, and that its plan is right.
 fn check_tuned(problem: &Problem, tuning: &Tuning, signs: &[&str]) {
-    let (device, stream) = (Device::current().unwrap(), Stream::DEFAULT);
-    let recipe = Recipe::tuned(problem, device.description(), tuning).unwrap();
+    let recipe = Recipe::tuned(problem, Device::current().unwrap().description(), tuning).unwrap();
     for sign in signs {
         assert!(recipe.to_string().contains(sign), "no '{sign}' in {recipe}");
     }
+    let error = error_of(problem, &recipe);
+    assert!(error < 4e-7, "an error of {error:e} from {recipe}");
+}
+
+pub fn error_of(problem: &Problem, recipe: &Recipe) -> f64 {
+    let (device, stream) = (Device::current().unwrap(), Stream::DEFAULT);
     let [input, output] = [Side::Input, Side::Output].map(|side| array(problem, side));
     let mut image = input.random_image(input.bytes().max(output.bytes()), 1);
     let lengths: Vec<_> = problem.axes.iter().map(|axis| axis.length as usize).collect();
@@ -91,7 +101,7 @@ fn check_tuned(problem: &Problem, tuning: &Tuning, signs: &[&str]) {
     let (source, apart) = (Buffer::holding(device, &image).unwrap(), garbage(image.len()));
     let target = if problem.in_place { source.address() } else { apart.address() };
     let scratch = garbage(recipe.scratch_bytes() as usize);
-    let (plan, callbacks) = (Plan::build(device, &recipe).unwrap(), Callbacks::default());
+    let (plan, callbacks) = (Plan::build(device, recipe).unwrap(), Callbacks::default());
     plan.execute(
         stream,
         source.address(),
@@ -102,8 +112,7 @@ fn check_tuned(problem: &Problem, tuning: &Tuning, signs: &[&str]) {
     )
     .unwrap();
     device.download(stream, &mut image, target).unwrap();
-    let error = fft::relative_error(&output.values(&image), &expected);
-    assert!(error < 4e-7, "an error of {error:e} from {recipe}");
+    fft::relative_error(&output.values(&image), &expected)
 }
 
 #[test]
