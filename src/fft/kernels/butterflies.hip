@@ -1,10 +1,14 @@
 // Forward transforms of a few points in one thread's registers. Every loop unrolls, which turns
 // the roots into constants in the instructions.
+//
+// The arithmetic is spelt in reals: operators on complex structs take far longer to compile.
 
 using Value = Complex<Real>;
 
 template <int N> struct Roots {
     Value at[N];
+    // Of each root's angle, or 0 for a right angle.
+    Real tangents[N];
 };
 
 template <int N> DEVICE constexpr Roots<N> all_roots() {
@@ -12,9 +16,12 @@ template <int N> DEVICE constexpr Roots<N> all_roots() {
     for (int power = 0; power < N; power++) {
         const c64 root = root_of_unity(power, N);
         roots.at[power] = {Real(root.re), Real(root.im)};
+        roots.tangents[power] = root.re == 0 ? 0 : root.im / root.re;
     }
     return roots;
 }
+
+template <int N> constexpr Roots<N> ROOTS = all_roots<N>();
 
 DEVICE constexpr int smallest_prime_factor(int n) {
     for (int factor = 2; factor < n; factor++)
@@ -28,78 +35,99 @@ DEVICE constexpr int first_factor(int n) {
     int power = prime;
     while (n % (power * prime) == 0) power *= prime;
     if (power < n) return power;
-    return n % 8 == 0 ? 4 : prime;
+    return n % 4 == 0 ? 4 : prime;
 }
 
 DEVICE Value times_i(Value x) { return {-x.im, x.re}; }
 
-template <int N> DEVICE void butterfly(Value (&x)[N]);
+DEVICE void assign(Value& to, const Value& from) { to.re = from.re, to.im = from.im; }
+
+DEVICE void multiply(Value& product, const Value& a, const Value& b) {
+    const Real re = a.re * b.re - a.im * b.im, im = a.re * b.im + a.im * b.re;
+    product.re = re, product.im = im;
+}
+
+// The cosine is factored out, so that its product can fuse with the additions to come.
+template <int N> DEVICE void multiply_by_root(Value& product, const Value& x, u32 power) {
+    const Real re = x.re, im = x.im;
+    const Real cosine = ROOTS<N>.at[power].re, tangent = ROOTS<N>.tangents[power];
+    if (power == 0) product.re = re, product.im = im;
+    else if (4 * power == N) product.re = im, product.im = -re;
+    else product.re = cosine * (re - tangent * im), product.im = cosine * (im + tangent * re);
+}
 
 // Points j and N - j meet the same cosine and opposite sines, which saves three products in four.
-template <int N> DEVICE void odd_prime_butterfly(Value (&x)[N]) {
-    constexpr Roots<N> ROOTS = all_roots<N>();
-    constexpr int PAIRS = N / 2;
-    const Value first = x[0];
-    Value sums[PAIRS], differences[PAIRS];
-    UNROLL for (int j = 1; j <= PAIRS; j++) {
-        sums[j - 1] = x[j] + x[N - j];
-        differences[j - 1] = x[j] - x[N - j];
-        x[0] = x[0] + sums[j - 1];
+template <int N, int... J> DEVICE void odd_prime_butterfly(Value (&x)[N], Indices<J...>) {
+    const Real first_re = x[0].re, first_im = x[0].im;
+    const Real sums_re[] = {x[J + 1].re + x[N - 1 - J].re...};
+    const Real sums_im[] = {x[J + 1].im + x[N - 1 - J].im...};
+    const Real differences_re[] = {x[J + 1].re - x[N - 1 - J].re...};
+    const Real differences_im[] = {x[J + 1].im - x[N - 1 - J].im...};
+    x[0].re = (first_re + ... + sums_re[J]), x[0].im = (first_im + ... + sums_im[J]);
+    UNROLL for (u32 k = 1; k <= N / 2; k++) {
+        const Real even_re = (first_re + ... + (ROOTS<N>.at[(J + 1) * k % N].re * sums_re[J]));
+        const Real even_im = (first_im + ... + (ROOTS<N>.at[(J + 1) * k % N].re * sums_im[J]));
+        const Real odd_re = (... + (ROOTS<N>.at[(J + 1) * k % N].im * differences_re[J]));
+        const Real odd_im = (... + (ROOTS<N>.at[(J + 1) * k % N].im * differences_im[J]));
+        x[k].re = even_re - odd_im, x[k].im = even_im + odd_re;
+        x[N - k].re = even_re + odd_im, x[N - k].im = even_im - odd_re;
     }
-    UNROLL for (int k = 1; k <= PAIRS; k++) {
-        Value even = first + ROOTS.at[k].re * sums[0];
-        Value odd = ROOTS.at[k].im * differences[0];
-        UNROLL for (int j = 2; j <= PAIRS; j++) {
-            even = even + ROOTS.at[j * k % N].re * sums[j - 1];
-            odd = odd + ROOTS.at[j * k % N].im * differences[j - 1];
-        }
-        x[k] = even + times_i(odd);
-        x[N - k] = even - times_i(odd);
-    }
+}
+
+DEVICE void butterfly(Value (&)[1]) {}
+
+DEVICE void butterfly(Value (&x)[2]) {
+    const Real re = x[0].re - x[1].re, im = x[0].im - x[1].im;
+    x[0].re += x[1].re, x[0].im += x[1].im;
+    x[1].re = re, x[1].im = im;
+}
+
+DEVICE void butterfly(Value (&x)[4]) {
+    const Value even_sum{x[0].re + x[2].re, x[0].im + x[2].im};
+    const Value odd_sum{x[1].re + x[3].re, x[1].im + x[3].im};
+    const Value even_difference{x[0].re - x[2].re, x[0].im - x[2].im};
+    const Value odd_turned{x[1].im - x[3].im, x[3].re - x[1].re};
+    x[0].re = even_sum.re + odd_sum.re, x[0].im = even_sum.im + odd_sum.im;
+    x[2].re = even_sum.re - odd_sum.re, x[2].im = even_sum.im - odd_sum.im;
+    x[1].re = even_difference.re + odd_turned.re, x[1].im = even_difference.im + odd_turned.im;
+    x[3].re = even_difference.re - odd_turned.re, x[3].im = even_difference.im - odd_turned.im;
 }
 
 // Columns, then rows: Good and Thomas's way for coprime sides, else Cooley and Tukey's.
-template <int ROWS, int COLUMNS> DEVICE void composite_butterfly(Value (&x)[ROWS * COLUMNS]) {
-    constexpr int N = ROWS * COLUMNS;
-    constexpr bool COPRIME = COLUMNS % smallest_prime_factor(ROWS) != 0;
-    constexpr Roots<N> ROOTS = all_roots<N>();
-    Value rows[ROWS][COLUMNS];
-    UNROLL for (int c = 0; c < COLUMNS; c++) {
-        Value column[ROWS];
-        UNROLL for (int r = 0; r < ROWS; r++) column[r] =
-            x[(COLUMNS * r + (COPRIME ? ROWS : 1) * c) % N];
-        butterfly(column);
-        UNROLL for (int r = 0; r < ROWS; r++) {
-            if (COPRIME || r * c == 0) rows[r][c] = column[r];
-            else if (4 * r * c == N) rows[r][c] = -times_i(column[r]);
-            else rows[r][c] = column[r] * ROOTS.at[r * c];
-        }
-    }
-    UNROLL for (int r = 0; r < ROWS; r++) butterfly(rows[r]);
-    UNROLL for (int k = 0; k < N; k++) x[k] = rows[k % ROWS][COPRIME ? k % COLUMNS : k / ROWS];
-}
-
 template <int N> DEVICE void butterfly(Value (&x)[N]) {
-    if constexpr (N == 2) {
-        const Value difference = x[0] - x[1];
-        x[0] = x[0] + x[1];
-        x[1] = difference;
-    } else if constexpr (smallest_prime_factor(N) < N) {
-        composite_butterfly<first_factor(N), N / first_factor(N)>(x);
-    } else if constexpr (N > 1) {
-        odd_prime_butterfly(x);
+    constexpr int ROWS = first_factor(N), COLUMNS = N / ROWS;
+    constexpr bool COPRIME = COLUMNS % smallest_prime_factor(N) != 0;
+    if constexpr (ROWS == N) {
+        odd_prime_butterfly(x, IndicesBelow<N / 2>{});
+    } else {
+        Value rows[ROWS][COLUMNS];
+        UNROLL for (u32 c = 0; c < COLUMNS; c++) {
+            Value column[ROWS];
+            UNROLL for (u32 r = 0; r < ROWS; r++)
+                assign(column[r], x[(COLUMNS * r + (COPRIME ? ROWS : 1) * c) % N]);
+            butterfly(column);
+            UNROLL for (u32 r = 0; r < ROWS; r++) {
+                if constexpr (COPRIME) assign(rows[r][c], column[r]);
+                else multiply_by_root<N>(rows[r][c], column[r], r * c);
+            }
+        }
+        UNROLL for (u32 r = 0; r < ROWS; r++) butterfly(rows[r]);
+        UNROLL for (u32 k = 0; k < N; k++)
+            assign(x[k], rows[k % ROWS][COPRIME ? k % COLUMNS : k / ROWS]);
     }
 }
 
-// Fills in first · step^r for every r, given step^1, step^2, step^4 and so on. A product costs less
-// than a load, and is at most log2(N) roundings from exact. The first is left as the caller set it.
-template <bool FIRST_IS_ONE, int N, class StepToThe>
-DEVICE void geometric_series(Value (&terms)[N], StepToThe step_to_the) {
-    UNROLL for (int bit = 0; (1 << bit) < N; bit++) {
-        const int known = 1 << bit;
-        const Value factor = step_to_the(bit);
-        terms[known] = FIRST_IS_ONE ? factor : terms[0] * factor;
-        UNROLL for (int r = 1; r < N / 2; r++) if (r < known && known + r < N) terms[known + r] =
-            terms[r] * factor;
+DEVICE constexpr int bits_below(int n) { return n > 1 ? 1 + bits_below((n + 1) / 2) : 0; }
+
+// Fills in terms[0] · step^r for every r, given step^1, step^2, step^4 and so on. A product costs
+// less than a load, and is at most log2(N) roundings from exact.
+template <bool FIRST_IS_ONE, int N>
+DEVICE void geometric_series(Value (&terms)[N], const Value* steps) {
+    static_assert(N <= 128);
+    UNROLL for (u32 r = 1; r < N; r++) {
+        const u32 bit = (r >= 2) + (r >= 4) + (r >= 8) + (r >= 16) + (r >= 32) + (r >= 64);
+        const u32 rest = r - (1 << bit);
+        if (FIRST_IS_ONE && rest == 0) assign(terms[r], steps[bit]);
+        else multiply(terms[r], terms[rest], steps[bit]);
     }
 }

@@ -21,11 +21,11 @@ template <int P> struct Copy {
         };
         Deal<T::LINES, COUNT, T::INPUT_LINES_FIRST, 1>::template in_two_steps<State, AT_ONCE>(
             tile.lines_present,
-            [&](Piece piece, State& state) {
+            [&](Piece piece, State& state) INLINED {
                 tile.source(piece.line).template fetch<COUNT>(piece.index, state.fetched);
                 state.slot = slot<Numbering::Input>(tile, piece);
             },
-            [&](Piece piece, State& state) {
+            [&](Piece piece, State& state) INLINED {
                 Value point[1];
                 tile.source(piece.line).template prepare<COUNT>(piece.index, state.fetched, point);
                 T::at(state.slot) = point[0];
@@ -36,8 +36,8 @@ template <int P> struct Copy {
         block_barrier();
         Deal<T::LINES, COUNT, T::OUTPUT_LINES_FIRST, 1>::template in_two_steps<int, AT_ONCE>(
             tile.lines_present,
-            [&](Piece piece, int& from) { from = slot<T::RESULT>(tile, piece); },
-            [&](Piece piece, int from) {
+            [&](Piece piece, int& from) INLINED { from = slot<T::RESULT>(tile, piece); },
+            [&](Piece piece, int from) INLINED {
                 Value point[1] = {T::at(from)};
                 tile.target(piece.line).template store<COUNT>(piece.index, point);
             });

@@ -33,8 +33,8 @@ template <int P, bool IS_INPUT> struct End {
         return (IS_INPUT ? line.input : line.output) + side().row_stride * row + stride() * column;
     }
     DEVICE i64 offset(int point) const {
-        if (!HAS_ROW_STRIDE) return offset(0, point);
-        return offset(quotient<ROW_POINTS>(point), remainder<ROW_POINTS>(point));
+        if constexpr (!HAS_ROW_STRIDE) return offset(0, point);
+        else return offset(quotient<ROW_POINTS>(point), remainder<ROW_POINTS>(point));
     }
 
     // Only an end that is part of a longer transform has points that are not its own indices.
@@ -61,7 +61,8 @@ template <int P, bool IS_INPUT> struct End {
 
     // A Hermitian array holds the upper half of a spectrum as the conjugates of the lower.
     template <int STEP> DEVICE bool is_mirrored(int first, int r) const {
-        return FOLDS && past_middle<STEP>(first, r) > 0;
+        if constexpr (FOLDS) return past_middle<STEP>(first, r) > 0;
+        else return false;
     }
 
     // Whether the mirror images of this line's points are in the line too.
@@ -77,13 +78,21 @@ template <int P, bool IS_INPUT> struct End {
     // Calls visit(r, offset) for each point of a run that has an element of its own in memory.
     template <int COUNT, int STEP, class Visit>
     DEVICE void for_each_held(int first, Visit visit) const {
-        const i64 own = offset(first), step = offset(STEP) - offset(0);
-        const i64 mirror = own + (whole_length() - 2 * whole_index(first)) * side().mirror_stride;
+        const i64 own = offset(first), step = COUNT > 1 ? offset(STEP) - offset(0) : 0;
         UNROLL for (int r = 0; r < COUNT; r++) {
-            if (is_surely_padding<STEP>(r)) continue;
-            if (IS_CHIRPED && whole_index(first + r * STEP) >= whole_length()) continue;
-            if (!is_mirrored<STEP>(first, r)) visit(r, own + r * step);
-            else if (!mirrors_itself()) visit(r, mirror - r * step);
+            if constexpr (IS_CHIRPED) {
+                if (is_surely_padding<STEP>(r)) continue;
+                if (whole_index(first + r * STEP) >= whole_length()) continue;
+            }
+            if constexpr (FOLDS) {
+                if (is_mirrored<STEP>(first, r)) {
+                    const i64 to_mirror = whole_length() - 2 * whole_index(first);
+                    const i64 mirror = own + to_mirror * side().mirror_stride;
+                    if (!mirrors_itself()) visit(r, mirror - r * step);
+                    continue;
+                }
+            }
+            visit(r, own + r * step);
         }
     }
 
@@ -106,17 +115,20 @@ template <int P, bool IS_INPUT> struct End {
     template <int STEP, int COUNT> DEVICE void twiddle(int first, Value (&run)[COUNT]) const {
         if constexpr (TWIDDLE_LEVELS > 0) {
             constexpr int UNIT = ROWS > 1 ? ROW_POINTS : 1;
-            Value roots[COUNT];
-            roots[0] = joining_root(quotient<UNIT>(first));
-            geometric_series<false>(roots,
-                                    [&](int bit) { return joining_root(STEP / UNIT << bit); });
-            UNROLL for (int r = 0; r < COUNT; r++) run[r] = run[r] * roots[STEP < UNIT ? 0 : r];
+            constexpr int BITS = STEP < UNIT ? 0 : bits_below(COUNT);
+            Value roots[COUNT], steps[larger(BITS, 1)];
+            assign(roots[0], joining_root(quotient<UNIT>(first)));
+            UNROLL for (int bit = 0; bit < BITS; bit++)
+                assign(steps[bit], joining_root(STEP / UNIT << bit));
+            if constexpr (BITS > 0) geometric_series<false>(roots, steps);
+            UNROLL for (int r = 0; r < COUNT; r++)
+                multiply(run[r], run[r], roots[BITS > 0 ? r : 0]);
         }
     }
 
-    template <int STEP> DEVICE Value chirped(int first, int r, Value value) const {
-        if (is_surely_padding<STEP>(r)) return {};
-        return value * look_up(pass.chirp, whole_index(first + r * STEP));
+    template <int STEP> DEVICE void chirp(int first, int r, Value& value) const {
+        if (is_surely_padding<STEP>(r)) value.re = value.im = 0;
+        else multiply(value, value, look_up(pass.chirp, whole_index(first + r * STEP)));
     }
 };
 
@@ -124,13 +136,17 @@ template <int P, bool IS_INPUT> struct End {
 template <class End, int PARTS> DEVICE auto read_element(const SideArguments& side, i64 offset) {
     using Part = typename End::Part;
     const Part* address = static_cast<const Part*>(side.data) + PARTS * offset;
-    Pack<Part, PARTS> element;
-    if constexpr (End::IS_STREAMED) element = load_pack_once<PARTS>(address);
-    else if constexpr (End::REACH == Reach::Wide) element = load_pack<PARTS>(address);
-    else if constexpr (End::REACH != Reach::Narrow)
-        element = call_load<End::REACH, PARTS>(side, offset);
-    else UNROLL for (int part = 0; part < PARTS; part++) element[part] = address[part];
-    return element;
+    if constexpr (End::IS_STREAMED) {
+        return load_pack_once<PARTS>(address);
+    } else if constexpr (End::REACH == Reach::Wide) {
+        return load_pack<PARTS>(address);
+    } else if constexpr (End::REACH == Reach::Narrow) {
+        Pack<Part, PARTS> element;
+        UNROLL for (int part = 0; part < PARTS; part++) element[part] = address[part];
+        return element;
+    } else {
+        return call_load<End::REACH, PARTS>(side, offset);
+    }
 }
 
 // Every write of the caller's output is here.
@@ -149,23 +165,25 @@ template <int P> struct Source : End<P, true> {
     using Base = End<P, true>;
     using Stored = typename Base::Stored;
 
-    DEVICE Stored read_point(i64 offset) const {
-        const SideArguments& side = this->side();
+    DEVICE void read_point(i64 offset, Stored& point) const {
+        const SideArguments& side = this->pass.input;
         if constexpr (Base::FORM == Form::Real) {
-            return {read_element<Base, 1>(side, offset)[0], {}};
+            point.re = read_element<Base, 1>(side, offset).at[0], point.im = {};
         } else if constexpr (Base::FORM == Form::RealPairs) {
-            return {read_element<Base, 1>(side, offset)[0],
-                    read_element<Base, 1>(side, offset + side.stride / 2)[0]};
+            point.re = read_element<Base, 1>(side, offset).at[0];
+            point.im = read_element<Base, 1>(side, offset + side.stride / 2).at[0];
         } else {
-            return bit_cast<Stored>(read_element<Base, 2>(side, offset));
+            const auto element = read_element<Base, 2>(side, offset);
+            point.re = element.at[0], point.im = element.at[1];
         }
     }
 
     // Only starts the loads, so that a thread can have many under way before it needs the first.
     template <int STEP, int COUNT> DEVICE void fetch(int first, Stored (&run)[COUNT]) const {
-        UNROLL for (int r = 0; r < COUNT; r++) run[r] = {};
+        if constexpr (Base::IS_CHIRPED || Base::FOLDS)
+            UNROLL for (int r = 0; r < COUNT; r++) run[r].re = run[r].im = {};
         this->template for_each_held<COUNT, STEP>(
-            first, [&](int r, i64 offset) { run[r] = read_point(offset); });
+            first, [&](int r, i64 offset) INLINED { read_point(offset, run[r]); });
     }
 
     // Where a line mirrors itself its upper half stays zero, so that each element is read once.
@@ -181,10 +199,10 @@ template <int P> struct Source : End<P, true> {
     template <int STEP, int COUNT>
     DEVICE void prepare(int first, const Stored (&fetched)[COUNT], Value (&run)[COUNT]) const {
         UNROLL for (int r = 0; r < COUNT; r++) {
-            run[r] = convert<Value>(fetched[r]);
-            if (Base::FORM != Form::Real) run[r].im *= this->side().scales.im;
-            if (Base::FOLDS) run[r] = unfolded<STEP>(first, r, run[r]);
-            if (Base::IS_CHIRPED) run[r] = this->template chirped<STEP>(first, r, run[r]);
+            run[r].re = convert<Real>(fetched[r].re), run[r].im = convert<Real>(fetched[r].im);
+            if constexpr (Base::FORM != Form::Real) run[r].im *= this->pass.input.scales.im;
+            if constexpr (Base::FOLDS) assign(run[r], unfolded<STEP>(first, r, run[r]));
+            if constexpr (Base::IS_CHIRPED) this->template chirp<STEP>(first, r, run[r]);
         }
         this->template twiddle<STEP>(first, run);
     }
@@ -194,8 +212,8 @@ template <int P> struct Target : End<P, false> {
     using Base = End<P, false>;
     using Part = typename Base::Part;
 
-    DEVICE void write_point(i64 offset, Value value) const {
-        const SideArguments& side = this->side();
+    DEVICE void write_point(i64 offset, const Value& value) const {
+        const SideArguments& side = this->pass.output;
         const Part re = convert<Part>(value.re * side.scales.re);
         const Part im = convert<Part>(value.im * side.scales.im);
         if constexpr (Base::FORM == Form::Real) {
@@ -210,13 +228,14 @@ template <int P> struct Target : End<P, false> {
 
     template <int STEP, int COUNT> DEVICE void store(int first, Value (&run)[COUNT]) const {
         this->template twiddle<STEP>(first, run);
-        UNROLL for (int r = 0; r < COUNT; r++) {
-            if (Base::IS_CHIRPED)
-                run[r] = this->template chirped<STEP>(first, r, conjugate(run[r]));
-            if (Base::IS_PART && this->template is_mirrored<STEP>(first, r))
-                run[r] = conjugate(run[r]);
-        }
-        this->template for_each_held<COUNT, STEP>(
-            first, [&](int r, i64 offset) { write_point(offset, run[r]); });
+        this->template for_each_held<COUNT, STEP>(first, [&](int r, i64 offset) INLINED {
+            if constexpr (Base::IS_CHIRPED) {
+                run[r].im = -run[r].im;
+                this->template chirp<STEP>(first, r, run[r]);
+            }
+            if constexpr (Base::IS_PART && Base::FOLDS)
+                if (this->template is_mirrored<STEP>(first, r)) run[r].im = -run[r].im;
+            write_point(offset, run[r]);
+        });
     }
 };

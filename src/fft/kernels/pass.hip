@@ -125,5 +125,6 @@ DEVICE Position advance(Position from, Position step, i64 count) {
 }
 
 DEVICE Value look_up(const void* table, i64 index) {
-    return load_pack<1>(static_cast<const Value*>(table) + index)[0];
+    const Pack<Real, 2> entry = static_cast<const Pack<Real, 2>*>(table)[index];
+    return {entry.at[0], entry.at[1]};
 }

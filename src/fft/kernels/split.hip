@@ -23,7 +23,9 @@ template <int P> struct Split {
 
         DEVICE Stored fetch(const T& tile) const {
             const auto source = tile.source(line);
-            return source.read_point(source.offset(row, k));
+            Stored point;
+            source.read_point(source.offset(row, k), point);
+            return point;
         }
 
         DEVICE Value prepared(const T& tile, Stored fetched) const {
@@ -64,12 +66,12 @@ template <int P> struct Split {
             Value root;
             Stored low, high;
         };
-        const auto start = [&](Piece piece, Fetched& fetched) {
+        const auto start = [&](Piece piece, Fetched& fetched) INLINED {
             const Bin own = bin(piece.line, piece.index + 1);
             fetched = {look_up(tile.pass.split_twiddles, own.k), own.fetch(tile), {}};
             if (ROWS > 1 || !own.is_middle()) fetched.high = own.mirror().fetch(tile);
         };
-        const auto finish = [&](Piece piece, Fetched& fetched) {
+        const auto finish = [&](Piece piece, Fetched& fetched) INLINED {
             const Bin own = bin(piece.line, piece.index + 1), mirror = own.mirror();
             Value low = own.prepared(tile, fetched.low);
             Value high = ROWS > 1 || !own.is_middle() ? mirror.prepared(tile, fetched.high) : low;
@@ -81,7 +83,7 @@ template <int P> struct Split {
         if constexpr (HALF > 1)
             Pairs<T::INPUT_LINES_FIRST>::template in_two_steps<Fetched, AT_ONCE>(rows, start,
                                                                                  finish);
-        Edges::for_each(rows, [&](Piece piece) {
+        Edges::for_each(rows, [&](Piece piece) INLINED {
             const Bin own = bin(piece.line, 0);
             Value low = hermitian_part(tile, own), high = hermitian_part(tile, own.mirror());
             butterfly(low, high, {0, 1});
@@ -91,23 +93,23 @@ template <int P> struct Split {
 
     // Leaves out a factor of a half, which the host has put in the scale.
     DEVICE static void out(const T& tile) {
-        const auto split = [&](Bin own, Bin image, Value root) {
+        const auto split = [&](Bin own, Bin image, Value root) INLINED {
             Value low = own.template shared<Numbering::Output>();
             Value high = image.template shared<Numbering::Output>();
             butterfly(low, high, -times_i(root));
             own.store(tile, low);
             if (!own.is_middle()) own.mirror().store(tile, high);
         };
-        const auto start = [&](Piece piece, Value& root) {
+        const auto start = [&](Piece piece, Value& root) INLINED {
             root = look_up(tile.pass.split_twiddles, piece.index + 1);
         };
-        const auto finish = [&](Piece piece, Value root) {
+        const auto finish = [&](Piece piece, Value root) INLINED {
             const Bin own = bin(piece.line, piece.index + 1);
             split(own, own.mirror(), root);
         };
         const int rows = tile.lines_present * ROWS;
         block_barrier();
-        Edges::for_each(rows, [&](Piece piece) {
+        Edges::for_each(rows, [&](Piece piece) INLINED {
             const Bin own = bin(piece.line, 0);
             split(own, {own.line, own.mirror().row, 0}, {1, 0});
         });

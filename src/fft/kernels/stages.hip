@@ -8,25 +8,25 @@
 
 template <int P, int D, Numbering N> constexpr int weight = PASSES[P].digits[D].weights[int(N)];
 
-// How much more the number TO changes than the digits below would suggest, when digit D goes up.
-template <int P, int D, Numbering FROM, Numbering TO> DEVICE constexpr int carry() {
-    int amount = weight<P, D, TO>;
-    for (int d = 0; d < PASSES[P].digit_count; d++) {
-        const Digit below = PASSES[P].digits[d];
-        if (d != D && below.weights[int(FROM)] * below.radix == weight<P, D, FROM>)
-            amount -= below.weights[int(TO)] * below.radix;
+// How much more the number `to` changes than the digits below would suggest, when a digit goes up.
+DEVICE constexpr int carry(const Pass& pass, int digit, Numbering from, Numbering to) {
+    const auto& own = pass.digits[digit].weights;
+    int amount = own[int(to)];
+    for (int d = 0; d < pass.digit_count; d++) {
+        const Digit& below = pass.digits[d];
+        if (d != digit && below.weights[int(from)] * below.radix == own[int(from)])
+            amount -= below.weights[int(to)] * below.radix;
     }
     return amount;
 }
 
+template <int P> using Digits = IndicesBelow<PASSES[P].digit_count>;
+
 // The same point in another numbering.
-template <int P, Numbering FROM, Numbering TO> DEVICE int renumber(int point) {
-    int sum = 0;
-    for_each_constant<PASSES[P].digit_count>([&](auto digit) {
-        constexpr int D = decltype(digit)::value, CARRY = carry<P, D, FROM, TO>();
-        sum += quotient<weight<P, D, FROM>>(point) * CARRY;
-    });
-    return sum;
+template <int P, Numbering FROM, Numbering TO, int... D>
+DEVICE int renumber(int point, Indices<D...>) {
+    return (... +
+            (quotient<weight<P, D, FROM>>(point) * Constant<carry(PASSES[P], D, FROM, TO)>::value));
 }
 
 template <int P> struct Tile {
@@ -59,117 +59,143 @@ template <int P> struct Tile {
 
     template <Numbering N> DEVICE static int slot(int line, int point) {
         constexpr int PITCH = PASSES[P].pitch;
-        return line * PITCH + renumber<P, N, Numbering::Slot>(point);
+        return line * PITCH + renumber<P, N, Numbering::Slot>(point, Digits<P>{});
     }
 
     // Padding keeps a wave's accesses in different banks. A tile with no room for it is swizzled.
-    DEVICE static Value& at(int slot) {
+    DEVICE static Value& at(int slot, int further = 0) {
         constexpr int SHIFT = PASSES[P].swizzle_shift, BANK_ROW = 128 / sizeof(Value);
-        if (SHIFT > 0) slot ^= slot >> SHIFT & (BANK_ROW - 1);
-        return shared_memory<Pack<Value, 1>>()[slot][0];
+        auto* const slots = shared_memory<Pack<Value, 1>>();
+        if constexpr (SHIFT == 0) return (slots + slot)[further].at[0];
+        slot += further;
+        return slots[slot ^ (slot >> SHIFT & (BANK_ROW - 1))].at[0];
     }
 };
 
-// The butterflies of digit D, numbered in ORDER.
+// One of the butterflies of digit D, which are numbered in ORDER.
 template <int P, int D, Numbering ORDER> struct Butterfly {
-    static constexpr int RADIX = PASSES[P].digits[D].radix, STEP = weight<P, D, ORDER>;
+    static constexpr int RADIX = PASSES[P].digits[D].radix;
+    static constexpr int STEP = weight<P, D, ORDER>, SLOT_STEP = weight<P, D, Numbering::Slot>;
     static constexpr int PER_LINE = Tile<P>::POINTS / RADIX;
-    // After every STEP first points come the other points of those butterflies.
-    static constexpr int SKIPPED = STEP < PER_LINE ? STEP * (RADIX - 1) : 0;
 
     int line;
     int first;
     Value points[RADIX];
 
-    DEVICE explicit Butterfly(Piece piece)
-        : line(piece.line), first(piece.index + quotient<STEP>(piece.index) * SKIPPED) {}
-
-    DEVICE Value& shared(int r) const {
-        return Tile<P>::at(Tile<P>::template slot<ORDER>(line, first) +
-                           r * weight<P, D, Numbering::Slot>);
+    // After every STEP first points come the other points of those butterflies.
+    DEVICE static int first_point(int index) {
+        return index + quotient<STEP>(index) * (STEP < PER_LINE ? STEP * (RADIX - 1) : 0);
     }
-    DEVICE void read() { UNROLL for (int r = 0; r < RADIX; r++) points[r] = shared(r); }
-    DEVICE void write() const { UNROLL for (int r = 0; r < RADIX; r++) shared(r) = points[r]; }
+
+    DEVICE explicit Butterfly(const Piece& piece)
+        : line(piece.line), first(first_point(piece.index)) {}
+
+    DEVICE void read() {
+        const int slot = Tile<P>::template slot<ORDER>(line, first);
+        UNROLL for (int r = 0; r < RADIX; r++) assign(points[r], Tile<P>::at(slot, r * SLOT_STEP));
+    }
+    DEVICE void write() const {
+        const int slot = Tile<P>::template slot<ORDER>(line, first);
+        UNROLL for (int r = 0; r < RADIX; r++) assign(Tile<P>::at(slot, r * SLOT_STEP), points[r]);
+    }
 
     // The roots that join this digit to the later ones of its axis.
     DEVICE void twiddle(const PassArguments& pass) {
-        constexpr Digit DIGIT = PASSES[P].digits[D];
-        constexpr int SPAN = DIGIT.span, FIRST = DIGIT.first_twiddle;
-        constexpr int UNIT = weight<P, D, Numbering::Input> / SPAN;
+        constexpr int SPAN = PASSES[P].digits[D].span, FIRST = PASSES[P].digits[D].first_twiddle;
+        constexpr int UNIT = weight<P, D, Numbering::Input> / SPAN, BITS = bits_below(RADIX);
         if constexpr (SPAN > 1) {
-            const int later =
-                remainder<SPAN>(quotient<UNIT>(renumber<P, ORDER, Numbering::Input>(first)));
-            Value roots[RADIX];
-            geometric_series<true>(roots, [&](int bit) {
-                return look_up(pass.stage_twiddles, i64(later) + (FIRST + bit * SPAN));
-            });
-            UNROLL for (int r = 1; r < RADIX; r++) points[r] = points[r] * roots[r];
+            const int in_input = renumber<P, ORDER, Numbering::Input>(first, Digits<P>{});
+            const i64 later = remainder<SPAN>(quotient<UNIT>(in_input));
+            Value steps[BITS], roots[RADIX];
+            UNROLL for (int bit = 0; bit < BITS; bit++)
+                assign(steps[bit], look_up(pass.stage_twiddles, later + (FIRST + bit * SPAN)));
+            geometric_series<true>(roots, steps);
+            UNROLL for (int r = 1; r < RADIX; r++) multiply(points[r], points[r], roots[r]);
+        }
+    }
+
+    // The middle of a convolution. Its second transform is a forward one too: Bluestein's works on
+    // conjugates, and Rader's wants its result reversed.
+    DEVICE void multiply_by_spectrum(const Tile<P>& tile) {
+        const i64 place = (PASSES[P].is_part ? tile.position(line).place : 0) + first;
+        const Value sum{points[0].re, points[0].im};
+        UNROLL for (int r = 0; r < RADIX; r++) {
+            multiply(points[r], points[r], look_up(tile.pass.spectrum, place + r * STEP));
+            if constexpr (Tile<P>::METHOD == Method::Bluestein) points[r].im = -points[r].im;
+        }
+        if constexpr (Tile<P>::METHOD == Method::Rader) {
+            if (first != 0) return;
+            Value& left_out = tile.at(tile.template slot<Numbering::Input>(line, Tile<P>::POINTS));
+            assign(points[0], points[0] + left_out);
+            assign(left_out, left_out + sum);
         }
     }
 };
 
 enum class Way { Forward, Turning, Backward };
 
-// The middle of a convolution. Its second transform is a forward one too: Bluestein's works on
-// conjugates, and Rader's wants its result reversed.
-template <int P, class B> DEVICE void multiply_by_spectrum(const Tile<P>& tile, B& b) {
-    const i64 first = (PASSES[P].is_part ? tile.position(b.line).place : 0) + b.first;
-    const Value sum = b.points[0];
-    UNROLL for (int r = 0; r < B::RADIX; r++) {
-        b.points[r] = b.points[r] * look_up(tile.pass.spectrum, first + r * B::STEP);
-        if (Tile<P>::METHOD == Method::Bluestein) b.points[r] = conjugate(b.points[r]);
-    }
-    if (Tile<P>::METHOD == Method::Rader && b.first == 0) {
-        Value& left_out = tile.at(tile.template slot<Numbering::Input>(b.line, Tile<P>::POINTS));
-        b.points[0] = b.points[0] + left_out;
-        left_out = left_out + sum;
-    }
-}
-
-template <int P, int D, Way WAY> DEVICE void run_stage(const Tile<P>& tile) {
+// Where the stage of digit D gets its points and leaves them, and how it deals them out.
+template <int P, int D, Way WAY> struct Stage {
     using T = Tile<P>;
-    constexpr bool IS_FIRST = D == 0 && WAY != Way::Backward;
-    constexpr bool IS_LAST =
+    static constexpr bool IS_FIRST = D == 0 && WAY != Way::Backward;
+    static constexpr bool IS_LAST =
         T::METHOD == Method::Plain ? D == T::LAST : D == 0 && WAY != Way::Forward;
-    constexpr bool LOADS = IS_FIRST && T::INPUT_ROUTE == Route::Direct;
-    constexpr bool STORES = IS_LAST && T::OUTPUT_ROUTE == Route::Direct;
-    constexpr Numbering ORDER = LOADS    ? Numbering::Input
-                                : STORES ? T::RESULT
-                                         : PASSES[P].digits[D].order;
-    constexpr bool LINES_FIRST = STORES ? T::OUTPUT_LINES_FIRST : PASSES[P].digits[D].lines_first;
+    static constexpr bool LOADS = IS_FIRST && T::INPUT_ROUTE == Route::Direct;
+    static constexpr bool STORES = IS_LAST && T::OUTPUT_ROUTE == Route::Direct;
+    static constexpr Numbering ORDER = LOADS    ? Numbering::Input
+                                       : STORES ? T::RESULT
+                                                : PASSES[P].digits[D].order;
+    static constexpr bool LINES_FIRST =
+        STORES ? T::OUTPUT_LINES_FIRST : PASSES[P].digits[D].lines_first;
     using B = Butterfly<P, D, ORDER>;
     using Pieces = Deal<T::LINES, B::PER_LINE, LINES_FIRST, B::RADIX>;
+    // A thread starts the loads of this many butterflies before it waits for the first.
+    static constexpr int AT_ONCE =
+        LOADS ? Pieces::rounds_at_once(POINTS_IN_REGISTERS - B::RADIX / 2) : 1;
+    static constexpr bool REPEATS = AT_ONCE < Pieces::ROUNDS;
+    using Fetched = typename T::Stored[AT_ONCE][B::RADIX];
 
-    const auto transform = [&](B& b) {
-        if constexpr (WAY == Way::Backward) b.twiddle(tile.pass);
-        butterfly(b.points);
-        if constexpr (WAY == Way::Forward) b.twiddle(tile.pass);
-        if constexpr (WAY == Way::Turning) {
-            multiply_by_spectrum(tile, b);
-            butterfly(b.points);
+    DEVICE static void fetch_ahead(const T& tile, int round, Fetched& fetched) {
+        UNROLL for (int i = 0; i < AT_ONCE; i++) {
+            // Left undefined, these would hold their registers all round the loop.
+            if constexpr (REPEATS) UNROLL for (auto& point : fetched[i]) point.re = point.im = {};
+            const Piece piece = Pieces::piece(round + i);
+            if (!Pieces::has(piece, tile.lines_present)) continue;
+            const int first = B::first_point(piece.index);
+            tile.source(piece.line).template fetch<B::STEP>(first, fetched[i]);
         }
-        if constexpr (STORES) tile.target(b.line).template store<B::STEP>(b.first, b.points);
-        else b.write();
-    };
-
-    if constexpr (LOADS) {
-        using Fetched = typename T::Stored[B::RADIX];
-        const auto start = [&](Piece piece, Fetched& fetched) {
-            tile.source(piece.line).template fetch<B::STEP>(B(piece).first, fetched);
-        };
-        const auto finish = [&](Piece piece, Fetched& fetched) {
-            B b(piece);
-            tile.source(b.line).template prepare<B::STEP>(b.first, fetched, b.points);
-            transform(b);
-        };
-        constexpr int AT_ONCE = POINTS_IN_REGISTERS - B::RADIX / 2;
-        Pieces::template in_two_steps<Fetched, AT_ONCE>(tile.lines_present, start, finish);
-    } else {
-        block_barrier();
-        Pieces::for_each(tile.lines_present, [&](Piece piece) {
-            B b(piece);
-            b.read();
-            transform(b);
-        });
     }
-}
+
+    // The compiler copies this body once for every call that it lies within, so it is in no lambda.
+    DEVICE static void run(const T& tile) {
+        if constexpr (!LOADS) block_barrier();
+        if (Pieces::is_idle(tile.lines_present)) return;
+        int round = 0;
+        NO_UNROLL do {
+            Fetched fetched;
+            if constexpr (AT_ONCE > 1) fetch_ahead(tile, round, fetched);
+            UNROLL for (int i = 0; i < AT_ONCE; i++) {
+                const Piece piece = Pieces::piece(round + i);
+                if (!Pieces::has(piece, tile.lines_present)) continue;
+                B b(piece);
+                if constexpr (LOADS) {
+                    const Source<P> source = tile.source(b.line);
+                    if constexpr (AT_ONCE == 1) source.template fetch<B::STEP>(b.first, fetched[i]);
+                    source.template prepare<B::STEP>(b.first, fetched[i], b.points);
+                } else {
+                    b.read();
+                }
+                if constexpr (WAY == Way::Backward) b.twiddle(tile.pass);
+                butterfly(b.points);
+                if constexpr (WAY == Way::Forward) b.twiddle(tile.pass);
+                if constexpr (WAY == Way::Turning) {
+                    b.multiply_by_spectrum(tile);
+                    butterfly(b.points);
+                }
+                if constexpr (!STORES) b.write();
+                else tile.target(b.line).template store<B::STEP>(b.first, b.points);
+            }
+        }
+        while (REPEATS && (round += AT_ONCE) < Pieces::ROUNDS);
+    }
+};

@@ -22,20 +22,21 @@ template <int P> DEVICE Location locate(const PassArguments& pass, u32 tile) {
     return {origin, int(smaller<u64>(LINES, pass.lines.length - first_line))};
 }
 
-template <int P> DEVICE void transform_tile(const PassArguments& pass, const Location& location) {
+template <int P> using EarlyDigits = IndicesBelow<Tile<P>::LAST>;
+
+template <int P, int... D>
+DEVICE void transform_tile(const PassArguments& pass, const Location& location, Indices<D...>) {
     using T = Tile<P>;
-    const T tile{pass, location.origin, location.lines_present};
+    const T tile{pass, location.origin, T::LINES == 1 ? 1 : location.lines_present};
     if constexpr (T::INPUT_ROUTE == Route::Copied) Copy<P>::in(tile);
     if constexpr (T::INPUT_ROUTE == Route::Split) Split<P>::in(tile);
 
-    for_each_constant<T::LAST>(
-        [&](auto d) { run_stage<P, decltype(d)::value, Way::Forward>(tile); });
+    (Stage<P, D, Way::Forward>::run(tile), ...);
     if constexpr (T::METHOD == Method::Plain) {
-        run_stage<P, T::LAST, Way::Forward>(tile);
+        Stage<P, T::LAST, Way::Forward>::run(tile);
     } else {
-        run_stage<P, T::LAST, Way::Turning>(tile);
-        for_each_constant<T::LAST>(
-            [&](auto d) { run_stage<P, T::LAST - 1 - decltype(d)::value, Way::Backward>(tile); });
+        Stage<P, T::LAST, Way::Turning>::run(tile);
+        (Stage<P, T::LAST - 1 - D, Way::Backward>::run(tile), ...);
     }
 
     if constexpr (T::OUTPUT_ROUTE == Route::Copied) Copy<P>::out(tile);
@@ -105,7 +106,8 @@ DEVICE void announce_job(const Arguments& arguments, Job& job, Location& locatio
         found.origin.output += pass.output.ring_stride * place_in_ring;
         if (schedule.last_band_width > 0 && (own.item + 1) % schedule.bands == 0) {
             const int first_line = own.tile % u32(pass.line_tiles) * Tile<index.value>::LINES;
-            found.lines_present = smaller<int>(found.lines_present, schedule.last_band_width - first_line);
+            found.lines_present =
+                smaller<int>(found.lines_present, schedule.last_band_width - first_line);
         }
         location = found;
     });
@@ -113,7 +115,7 @@ DEVICE void announce_job(const Arguments& arguments, Job& job, Location& locatio
     if (is_pipelined(schedule)) wait_until_ready(arguments, own);
 }
 
-DEVICE void run_next_job(const Arguments& arguments) {
+template <int... P> DEVICE void run_next_job(const Arguments& arguments, Indices<P...>) {
     const Schedule& schedule = arguments.passes[0].schedule;
     Job& announced_job = *shared_memory<Job>(sizeof(Location));
     Location& announced_location = *shared_memory<Location>();
@@ -122,13 +124,11 @@ DEVICE void run_next_job(const Arguments& arguments) {
     const Job job = announced_job;
     if (job.pass == Job::NONE) return;
 
-    for_each_constant<PASS_COUNT>([&](auto index) {
-        if (job.pass != index.value) return;
-        const Location location = announced_location;
-        block_barrier();
-        if (location.lines_present > 0)
-            transform_tile<index.value>(arguments.passes[index.value], location);
-    });
+    const Location location = announced_location;
+    block_barrier();
+    const u32 pass = location.lines_present > 0 ? job.pass : Job::NONE;
+    ((pass == P ? transform_tile<P>(arguments.passes[P], location, EarlyDigits<P>{}) : void()),
+     ...);
 
     const bool is_awaited =
         job.pass + 1 < PASS_COUNT || job.item + schedule.ring_items < schedule.items;
@@ -140,6 +140,6 @@ DEVICE void run_next_job(const Arguments& arguments) {
 KERNEL(transform, Arguments, arguments) {
     const PassArguments& pass = arguments.passes[0];
     const u32 tile = pass.schedule.first_block + block_index();
-    if constexpr (PASS_COUNT > 1) run_next_job(arguments);
-    else transform_tile<0>(pass, locate<0>(pass, tile));
+    if constexpr (PASS_COUNT > 1) run_next_job(arguments, IndicesBelow<PASS_COUNT>{});
+    else transform_tile<0>(pass, locate<0>(pass, tile), EarlyDigits<0>{});
 }

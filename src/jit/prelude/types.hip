@@ -7,6 +7,9 @@
 #define DEVICE __attribute__((device, always_inline)) inline
 #endif
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+// For a lambda, after its parameters. It spares the compiler from optimising the body twice.
+#define INLINED __attribute__((always_inline))
 
 using i8 = signed char;
 using u8 = unsigned char;
@@ -79,3 +82,11 @@ template <int N, int FIRST = 0, class Body> DEVICE void for_each_constant(Body&&
         for_each_constant<N - N / 2, FIRST + N / 2>(body);
     }
 }
+
+// 0 to N - 1 as a pack, for folds.
+template <int... I> struct Indices {};
+template <int N, int... I> struct CountDown : CountDown<N - 1, N - 1, I...> {};
+template <int... I> struct CountDown<0, I...> {
+    using Type = Indices<I...>;
+};
+template <int N> using IndicesBelow = typename CountDown<N>::Type;
