@@ -1,9 +1,9 @@
 //! The CUDA driver, which is what HIP runs on with NVIDIA's GPUs.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut};
 
-use super::driver::{self, Context, Driver, Handle, SUCCESS, Selector, SharedCalls, call};
+use super::driver::{self, Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls, call};
 use super::libraries::{Library, function_table, text_from_c, text_in};
 use super::{
     Address, Description, MatrixUnits, Result, Rows, Stream, Tensor, TensorElement, TensorMap,
@@ -12,10 +12,14 @@ use super::{
 
 const MEMORY_BY_ADDRESS: c_int = 4;
 const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
+const LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION: c_int = 6;
+/// 12.3, from which a graph can capture a kernel that starts early.
+const FIRST_VERSION_WITH_EARLY_STARTS: c_int = 12030;
 
 function_table! {
     struct CudaCalls {
         error_text = cuGetErrorString(c_int, *mut *const c_char);
+        version = cuDriverGetVersion(*mut c_int);
         device_count = cuDeviceGetCount(*mut c_int);
         device_name = cuDeviceGetName(*mut c_char, c_int, c_int);
         total_memory = cuDeviceTotalMem_v2(*mut usize, c_int);
@@ -29,6 +33,7 @@ function_table! {
         copy = cuMemcpyAsync(Address, Address, usize, Stream);
         copy_rows = cuMemcpy2DAsync_v2(*const RowCopy, Stream);
         fill = cuMemsetD8Async(Address, u8, usize, Stream);
+        launch = cuLaunchKernelEx(*const LaunchConfig, Handle, *mut *mut c_void, *mut *mut c_void);
         set_function_attribute = cuFuncSetAttribute(Handle, c_int, c_int);
         encode_tensor_map = cuTensorMapEncodeTiled(
             *mut TensorMap, c_int, c_uint, Address, *const u64, *const u64, *const u32, *const u32,
@@ -53,6 +58,24 @@ enum Attribute {
     ComputeCapabilityMinor = 76,
     MaxSharedMemoryPerMultiprocessor = 81,
     MaxSharedMemoryPerBlockOptin = 97,
+}
+
+/// `CUlaunchConfig`.
+#[repr(C)]
+struct LaunchConfig {
+    grid: [c_uint; 3],
+    block: [c_uint; 3],
+    shared_bytes: c_uint,
+    stream: Stream,
+    attributes: *const LaunchAttribute,
+    attribute_count: c_uint,
+}
+
+/// `CUlaunchAttribute`, whose value is a union.
+#[repr(C)]
+struct LaunchAttribute {
+    id: c_int,
+    value: [u64; 8],
 }
 
 /// `CUDA_MEMCPY2D`.
@@ -90,14 +113,20 @@ impl From<Rows> for RowCopySide {
 pub struct Cuda {
     shared: SharedCalls,
     own: CudaCalls,
+    version: c_int,
 }
 
 impl Cuda {
     pub fn bind(library: Library) -> Result<Self> {
-        Ok(Self {
+        let cuda = Self {
             shared: SharedCalls::bind(library, Vendor::Nvidia)?,
             own: CudaCalls::bind(library, Vendor::Nvidia)?,
-        })
+            version: 0,
+        };
+        let mut version = 0;
+        // SAFETY: it writes one integer.
+        unsafe { call!(cuda, cuda.own.version, &mut version) }?;
+        Ok(Self { version, ..cuda })
     }
 
     /// Starts the driver, with calls that every release has.
@@ -250,6 +279,29 @@ impl Driver for Cuda {
     fn fill_zero(&self, stream: Stream, address: Address, bytes: usize) -> Result<()> {
         // SAFETY: an address names enough memory, by this module's contract.
         unsafe { call!(self, self.own.fill, address, 0, bytes, stream) }
+    }
+
+    fn launch(&self, launch: &Launch) -> Result<()> {
+        const STARTS_EARLY: LaunchAttribute = LaunchAttribute {
+            id: LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION,
+            value: [1, 0, 0, 0, 0, 0, 0, 0],
+        };
+        let starts_early = launch.starts_early && self.version >= FIRST_VERSION_WITH_EARLY_STARTS;
+        let config = LaunchConfig {
+            grid: [launch.blocks, 1, 1],
+            block: [launch.shape.threads, 1, 1],
+            shared_bytes: launch.shape.shared_bytes,
+            stream: launch.stream,
+            attributes: &STARTS_EARLY,
+            attribute_count: starts_early.into(),
+        };
+        // CUDA pads before a parameter that is aligned past 16 bytes, so it must do the placing.
+        let mut list = [launch.arguments.as_ptr().cast_mut().cast()];
+        // SAFETY: the module is loaded, and the driver copies the arguments before it returns. The
+        // addresses among them name enough memory, by this module's contract.
+        unsafe {
+            call!(self, self.own.launch, &config, launch.function, list.as_mut_ptr(), null_mut())
+        }
     }
 
     fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()> {

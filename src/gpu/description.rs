@@ -97,8 +97,8 @@ impl Description {
         Some(reported.completed_by_architecture())
     }
 
-    /// This device without what AMD's cards lack: more shared memory for a block, clusters, and
-    /// Hopper's copy engine.
+    /// This device without what AMD's cards lack: more shared memory for a block, clusters, early
+    /// starts and Hopper's copy engine.
     pub(super) fn with_portable_features(self) -> Self {
         Self {
             shared_memory_per_block: self.shared_memory_per_block.min(64 * KIB),
@@ -109,6 +109,12 @@ impl Description {
             },
             ..self
         }
+    }
+
+    /// Whether a kernel is placed on the device while the one before it drains, which saves a
+    /// microsecond or two. NVIDIA's "programmatic dependent launch" came with clusters.
+    pub fn starts_kernels_early(&self) -> bool {
+        self.vendor == Vendor::Nvidia && self.max_cluster_blocks > 1
     }
 
     /// The architecture without its features: `gfx942`.

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::libraries::function_table;
-use super::{Address, Description, Error, Result, Rows, Stream, Tensor, TensorMap};
+use super::{Address, BlockShape, Description, Error, Result, Rows, Stream, Tensor, TensorMap};
 
 /// A runtime's event, module, function or context.
 pub type Handle = *mut c_void;
@@ -24,8 +24,6 @@ pub const CAPTURE_STATUS_NONE: c_int = 0;
 pub const POINTER_BUFFER_ID: c_int = 7;
 pub const EVENT_DEFAULT: c_uint = 0;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
-pub const LAUNCH_BUFFER_POINTER: usize = 1;
-pub const LAUNCH_BUFFER_SIZE: usize = 2;
 pub const STREAM_PER_THREAD: usize = 2;
 
 function_table! {
@@ -62,10 +60,6 @@ function_table! {
         unload_module = hipModuleUnload | cuModuleUnload(Handle);
         find_function =
             hipModuleGetFunction | cuModuleGetFunction(*mut Handle, Handle, *const c_char);
-        launch = hipModuleLaunchKernel | cuLaunchKernel(
-            Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Stream,
-            *mut *mut c_void, *mut *mut c_void,
-        );
     }
 }
 
@@ -79,6 +73,18 @@ pub struct Context {
     pub selector: Selector,
     /// Tells a CUDA context from an earlier one that had the same address.
     pub generation: u64,
+}
+
+/// One launch of a loaded kernel.
+pub struct Launch<'a> {
+    pub function: Handle,
+    pub stream: Stream,
+    pub blocks: u32,
+    pub shape: BlockShape,
+    /// See [`Description::starts_kernels_early`].
+    pub starts_early: bool,
+    /// The bytes of the kernel's one parameter.
+    pub arguments: &'a [u8],
 }
 
 pub trait Driver: Send + Sync {
@@ -107,6 +113,7 @@ pub trait Driver: Send + Sync {
     ) -> Result<()>;
     fn fill_zero(&self, stream: Stream, address: Address, bytes: usize) -> Result<()>;
 
+    fn launch(&self, launch: &Launch) -> Result<()>;
     /// Lets launches of `function` ask for this much shared memory.
     fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()>;
     fn tensor_map(&self, _tensor: &Tensor) -> Result<TensorMap> {

@@ -1,15 +1,18 @@
 //! The HIP runtime: AMD's, or our CPU runtime.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ptr::null_mut;
 
 use bytemuck::Zeroable;
 
-use super::driver::{self, Context, Driver, Handle, SUCCESS, Selector, SharedCalls, call};
+use super::driver::{self, Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls, call};
 use super::libraries::{Function, Library, function_table, text_from_c, text_in};
-use super::{Address, Description, MatrixUnits, Result, Rows, Stream, Vendor};
+use super::{Address, BlockShape, Description, MatrixUnits, Result, Rows, Stream, Vendor};
 
 const COPY_BY_ADDRESS: c_int = 4;
-pub(super) const LAUNCH_LIST_END: usize = 3;
+const LAUNCH_BUFFER_POINTER: usize = 1;
+const LAUNCH_BUFFER_SIZE: usize = 2;
+const LAUNCH_LIST_END: usize = 3;
 
 function_table! {
     struct HipCalls {
@@ -22,6 +25,10 @@ function_table! {
         copy = hipMemcpyAsync(Address, Address, usize, c_int, Stream);
         copy_rows = hipMemcpy2DAsync(Address, usize, Address, usize, usize, usize, c_int, Stream);
         fill = hipMemsetAsync(Address, c_int, usize, Stream);
+        launch = hipModuleLaunchKernel(
+            Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Stream,
+            *mut *mut c_void, *mut *mut c_void,
+        );
         peek_last_error = hipPeekAtLastError();
         take_last_error = hipGetLastError();
     }
@@ -195,6 +202,25 @@ impl Driver for Hip {
     fn fill_zero(&self, stream: Stream, address: Address, bytes: usize) -> Result<()> {
         // SAFETY: an address names enough memory, by this module's contract.
         unsafe { call!(self, self.own.fill, address, 0, bytes, stream) }
+    }
+
+    fn launch(&self, launch: &Launch) -> Result<()> {
+        let &Launch { function, stream, blocks, shape, arguments, .. } = launch;
+        let BlockShape { threads, shared_bytes: shared } = shape;
+        let size = arguments.len();
+        let mut extras = [
+            LAUNCH_BUFFER_POINTER,
+            arguments.as_ptr() as usize,
+            LAUNCH_BUFFER_SIZE,
+            &raw const size as usize,
+            LAUNCH_LIST_END,
+        ];
+        let (launch, list, extras) = (self.own.launch, null_mut(), extras.as_mut_ptr().cast());
+        // SAFETY: the module is loaded, and the runtime copies the arguments before it returns. The
+        // addresses among them name enough memory, by this module's contract.
+        unsafe {
+            call!(self, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, list, extras)
+        }
     }
 
     fn allow_shared_memory(&self, _function: Handle, _bytes: u32) -> Result<()> {

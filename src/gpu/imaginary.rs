@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use bytemuck::Zeroable;
 
-use super::driver::{Context, Driver, Handle, SUCCESS, Selector, SharedCalls};
+use super::driver::{Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls};
 use super::{Address, Description, Result, Rows, Stream, Tensor, TensorMap};
 
 /// No real device has this number.
@@ -83,6 +83,10 @@ impl Driver for Imaginary {
     }
 
     fn fill_zero(&self, _: Stream, _: Address, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn launch(&self, _: &Launch) -> Result<()> {
         Ok(())
     }
 

@@ -5,9 +5,8 @@ use std::ptr::null_mut;
 
 use bytemuck::NoUninit;
 
-use super::driver::{Handle, LAUNCH_BUFFER_POINTER, LAUNCH_BUFFER_SIZE, call};
-use super::hip::LAUNCH_LIST_END;
-use super::{Device, Result, Stream, Vendor};
+use super::driver::{Handle, Launch, call};
+use super::{Device, Result, Stream};
 use crate::log::log;
 use crate::profile;
 use crate::recording::trace;
@@ -84,30 +83,15 @@ impl Kernel {
         assert!(blocks <= self.grid_limit(), "{} got a grid of {blocks} blocks", self.label);
         log!(Calls, "  {blocks} blocks of {}", self.label);
 
-        let (driver, launch) = (self.device.driver(), self.device.calls().launch);
-        let BlockShape { threads, shared_bytes: shared } = self.shape;
-        let size = arguments.len();
-        let mut extras = [
-            LAUNCH_BUFFER_POINTER,
-            arguments.as_ptr() as usize,
-            LAUNCH_BUFFER_SIZE,
-            &raw const size as usize,
-            LAUNCH_LIST_END,
-        ];
-        let mut list = [arguments.as_ptr()];
-        // CUDA pads before a parameter that is aligned past 16 bytes, so it must do the placing.
-        let (list, extras) = match self.device.description().vendor {
-            Vendor::Amd => (null_mut(), extras.as_mut_ptr().cast()),
-            Vendor::Nvidia => (list.as_mut_ptr().cast(), null_mut()),
+        let launch = Launch {
+            function: self.function as Handle,
+            stream,
+            blocks,
+            shape: self.shape,
+            starts_early: self.device.description().starts_kernels_early(),
+            arguments,
         };
-        let function = self.function as Handle;
-        // SAFETY: the module is loaded, and the runtime copies the arguments before it returns. The
-        // addresses among them name enough memory, by this module's contract.
-        let mut launch = || unsafe {
-            call!(
-                driver, launch, function, blocks, 1, 1, threads, 1, 1, shared, stream, list, extras
-            )
-        };
+        let mut launch = || self.device.driver().launch(&launch);
         trace::note_launch();
         self.device.while_current(|| profile::launch(self.device, stream, &mut launch))
     }

@@ -171,6 +171,7 @@ impl Variant {
             ("RESIDENT_BLOCKS", self.resident_blocks),
             ("WAVES_PER_SIMD", waves_per_simd.min(MOST_WAVES_PER_SIMD)),
             ("CLUSTER_BLOCKS", self.cluster_blocks),
+            ("STARTS_EARLY", device.starts_kernels_early().into()),
         ] {
             writeln!(source, "#define {name} {value}")?;
         }

@@ -6,9 +6,22 @@
 #define CLUSTER_SHAPE
 #endif
 
+// A kernel that starts early is placed on the device while the one before it drains. It may touch
+// no memory until that one has ended.
+DEVICE void wait_for_earlier_work() {
+#if STARTS_EARLY
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 #define KERNEL(name, Arguments, arguments)                                                       \
+    DEVICE void name##_body(const Arguments&);                                                   \
     extern "C" __global__ void CLUSTER_SHAPE __launch_bounds__(THREADS, RESIDENT_BLOCKS)         \
-        name(const __grid_constant__ Arguments arguments)
+        name(const __grid_constant__ Arguments arguments) {                                      \
+        wait_for_earlier_work();                                                                 \
+        name##_body(arguments);                                                                  \
+    }                                                                                            \
+    DEVICE void name##_body(const Arguments& arguments)
 
 extern __shared__ __align__(1024) char block_shared_memory[];
 
