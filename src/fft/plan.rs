@@ -14,6 +14,7 @@ use super::tables::Table;
 use super::tile::Route;
 use super::{Direction, Kind, Recipe, Side};
 use crate::gpu::{Address, Buffer, Device, Error, Kernel, Result, Stream};
+use crate::jit::Variant;
 
 /// A device function that loads or stores each element, and what it is passed besides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,6 +55,9 @@ impl Plan {
         if recipe.launches.iter().any(|launch| launch.blocks() > u32::MAX.into()) {
             return Err(Error::OutOfMemory);
         }
+        // The kernels compile side by side, and beside the one that makes the tables.
+        let variants = variants(recipe, recipe.alignment);
+        let _head_starts: Vec<_> = variants.iter().map(|each| each.head_start(device)).collect();
         let mut tables = Vec::new();
         let mut address_of = |table: Option<Table>| {
             let Some(table) = table else { return Ok(Address::NULL) };
@@ -188,13 +192,17 @@ fn start(
     })
 }
 
+fn variants(recipe: &Recipe, alignment: Alignment) -> Vec<Variant> {
+    recipe.launches.iter().map(|launch| kernel::variant(recipe, launch, alignment)).collect()
+}
+
 fn load_kernels(
     device: &'static Device,
     recipe: &Recipe,
     alignment: Alignment,
 ) -> Result<Vec<Arc<Kernel>>> {
-    let load = |launch| kernel::variant(recipe, launch, alignment).load(device);
-    let kernels = recipe.launches.iter().map(load).collect::<Result<_>>()?;
+    let load = |variant: Variant| variant.load(device);
+    let kernels = variants(recipe, alignment).into_iter().map(load).collect::<Result<_>>()?;
     super::recorded::note_problem(device, &recipe.problem, alignment);
     Ok(kernels)
 }

@@ -181,3 +181,7 @@ pub(super) fn find<K>(
     TOLD.call_once(|| log!(Errors, "{VARIABLE}: {complaint}"));
     None
 }
+
+pub(super) fn is_named() -> bool {
+    NAMED.is_some()
+}

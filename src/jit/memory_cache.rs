@@ -39,6 +39,12 @@ pub fn get_or_build(
     slot.kernel.get_or_try_init(|| build().map(Arc::new)).cloned()
 }
 
+pub fn holds(device: &'static Device, variant: &Variant) -> bool {
+    let loaded = LOADED.read();
+    let slot = loaded.get(device).and_then(|slots| slots.get(variant));
+    slot.is_some_and(|slot| slot.kernel.get().is_some())
+}
+
 fn new_slot(device: &'static Device, variant: &Variant) -> Arc<Slot> {
     SLOTS_MADE.fetch_add(1, Ordering::Relaxed);
     let mut loaded = LOADED.write();

@@ -3,13 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod disk_cache;
+mod head_start;
 pub mod kernel_file;
 mod memory_cache;
 mod variant;
 mod wanted;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use disk_cache::{cache_folder, cache_is_trusted};
 pub use variant::{Program, Variant};
@@ -19,6 +20,12 @@ use crate::gpu::{Device, Kernel, Result};
 use crate::log::log;
 use crate::profile;
 use crate::recording::trace;
+
+/// Code that is fresh from the compiler.
+struct Compiled {
+    code: Vec<u8>,
+    took: Duration,
+}
 
 impl Variant {
     /// This kernel on `device`: from memory, else from the user's file of kernels, else from the
@@ -36,37 +43,59 @@ impl Variant {
             return load(&[]);
         }
         trace::note_new_kernel();
-        let description = device.description();
-        let source = self.source(description);
+        let source = self.source(device.description());
         if let Some(kernel) = kernel_file::find(device, self, &source, load) {
             log!(Kernels, "loaded {self} from {}", kernel_file::VARIABLE);
             return Ok(kernel);
         }
 
+        let Compiled { code, took } = match head_start::outcome(device, self) {
+            Some(outcome) => outcome?,
+            None => {
+                let entry = self.cache_entry(device, &source)?;
+                if let Some(Ok(kernel)) = entry.read().map(|code| load(&code)) {
+                    log!(Kernels, "loaded {self} from the cache");
+                    return Ok(kernel);
+                }
+                self.compile(device, &source, &entry)?
+            }
+        };
+        log!(Kernels, "compiled {self} in {took:.0?}");
+        profile::note_compile(took);
+        load(&code)
+    }
+
+    fn compile_unless_cached(&self, device: &'static Device) -> Result<Option<Compiled>> {
+        let source = self.source(device.description());
+        let entry = self.cache_entry(device, &source)?;
+        entry.read().is_none().then(|| self.compile(device, &source, &entry)).transpose()
+    }
+
+    fn cache_entry(&self, device: &Device, source: &str) -> Result<disk_cache::Entry> {
         let compiler = device.backend().compiler()?;
-        let options = compiler.options(description);
+        let options = compiler.options(device.description()).join(" ");
         let objects: String =
             self.objects().iter().map(|code| blake3::hash(code).to_string()).collect();
-        let entry = disk_cache::Entry::keyed_on(&[
-            compiler.identity(),
-            &options.join(" "),
-            &source,
-            &objects,
-        ]);
-        if let Some(Ok(kernel)) = entry.read().map(|code| load(&code)) {
-            log!(Kernels, "loaded {self} from the cache");
-            return Ok(kernel);
-        }
-        let start = Instant::now();
+        Ok(disk_cache::Entry::keyed_on(&[compiler.identity(), &options, source, &objects]))
+    }
+
+    /// Also stores the code in `entry`.
+    fn compile(
+        &self,
+        device: &Device,
+        source: &str,
+        entry: &disk_cache::Entry,
+    ) -> Result<Compiled> {
+        let (compiler, description) = (device.backend().compiler()?, device.description());
+        let (options, start) = (compiler.options(description), Instant::now());
         let code = match self.objects() {
-            [] => compiler.compile(self.entry(), &source, description, &options)?,
+            [] => compiler.compile(self.entry(), source, description, &options)?,
             objects => device.while_current(|| {
-                compiler.compile_and_link(self.entry(), &source, description, &options, objects)
+                compiler.compile_and_link(self.entry(), source, description, &options, objects)
             })?,
         };
-        log!(Kernels, "compiled {self} in {:.0?}", start.elapsed());
-        profile::note_compile(start.elapsed());
+        let took = start.elapsed();
         entry.write(&code);
-        load(&code)
+        Ok(Compiled { code, took })
     }
 }
