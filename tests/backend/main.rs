@@ -6,5 +6,6 @@ mod choice;
 mod client;
 mod compiler;
 mod eviction;
+mod lifetime;
 mod own_calls;
 mod traps;
