@@ -15,6 +15,7 @@ pub enum Toolchain {
     Rocm6,
     Rocm7,
     Nvrtc,
+    Nvrtc12,
 }
 
 static CUDA: LazyLock<PathBuf> = LazyLock::new(|| toolchain("nvrtc").join("nvidia/cu13"));
@@ -22,10 +23,12 @@ static CUDA: LazyLock<PathBuf> = LazyLock::new(|| toolchain("nvrtc").join("nvidi
 impl Toolchain {
     fn library(self) -> (BackendKind, PathBuf) {
         const IN_ROCM_7: &str = "usr/lib/x86_64-linux-gnu/libhiprtc.so.7";
+        const IN_CUDA_12: &str = "nvidia/cuda_nvrtc/lib/libnvrtc.so.12";
         match self {
             Self::Rocm6 => (BackendKind::Hip, toolchain("hiprtc6").join("lib/libhiprtc.so.6")),
             Self::Rocm7 => (BackendKind::Hip, toolchain("rocm7").join(IN_ROCM_7)),
             Self::Nvrtc => (BackendKind::Cuda, CUDA.join("lib/libnvrtc.so.13")),
+            Self::Nvrtc12 => (BackendKind::Cuda, toolchain("nvrtc12").join(IN_CUDA_12)),
         }
     }
 
@@ -60,7 +63,7 @@ impl Toolchain {
             std::fs::write(&path, code).unwrap();
         }
         Ok(match self {
-            Self::Nvrtc => CodeObject::read_nvidia(path, &CUDA.join("bin")),
+            Self::Nvrtc | Self::Nvrtc12 => CodeObject::read_nvidia(path, &CUDA.join("bin")),
             Self::Rocm6 | Self::Rocm7 => CodeObject::read_amd(path),
         })
     }

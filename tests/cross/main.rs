@@ -13,6 +13,7 @@ mod families;
 mod fft;
 mod gemm;
 mod hosts;
+mod oldest;
 mod vectors;
 
 use std::collections::BTreeSet;

@@ -142,9 +142,8 @@ template <int P, int D, Way WAY> struct Stage {
         T::METHOD == Method::Plain ? D == T::LAST : D == 0 && WAY != Way::Forward;
     static constexpr bool LOADS = IS_FIRST && T::INPUT_ROUTE == Route::Direct;
     static constexpr bool STORES = IS_LAST && T::OUTPUT_ROUTE == Route::Direct;
-    static constexpr Numbering ORDER = LOADS    ? Numbering::Input
-                                       : STORES ? T::RESULT
-                                                : PASSES[P].digits[D].order;
+    static constexpr Numbering UNLESS_LOADED = STORES ? T::RESULT : PASSES[P].digits[D].order;
+    static constexpr Numbering ORDER = LOADS ? Numbering::Input : UNLESS_LOADED;
     static constexpr bool LINES_FIRST =
         STORES ? T::OUTPUT_LINES_FIRST : PASSES[P].digits[D].lines_first;
     using B = Butterfly<P, D, ORDER>;

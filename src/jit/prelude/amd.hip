@@ -51,12 +51,7 @@ DEVICE void acquire_at_least(const u32* counter, u32 count) {
 
 DEVICE float widen(f16 x) { return bit_cast<_Float16>(x); }
 DEVICE f16 round_to_f16(float x) { return bit_cast<f16>(static_cast<_Float16>(x)); }
-DEVICE bf16 round_to_bf16(float x) {
-    const u32 bits = bit_cast<u32>(x);
-    const u32 to_nearest_even = bits + 0x7fff + (bits >> 16 & 1);
-    const u32 quiet_nan = bits | 0x400000;
-    return {static_cast<u16>((x == x ? to_nearest_even : quiet_nan) >> 16)};
-}
+DEVICE bf16 round_to_bf16(float x) { return round_to_bf16_by_bits(x); }
 
 DEVICE float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 DEVICE double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }

@@ -65,9 +65,13 @@ DEVICE f16 round_to_f16(float x) {
     return narrow;
 }
 DEVICE bf16 round_to_bf16(float x) {
+#if __CUDA_ARCH__ >= 800
     bf16 narrow;
     asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(narrow.bits) : "f"(x));
     return narrow;
+#else
+    return round_to_bf16_by_bits(x);
+#endif
 }
 
 DEVICE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }

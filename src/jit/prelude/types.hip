@@ -54,6 +54,14 @@ template <class To, class From> DEVICE To bit_cast(const From& from) {
     return to;
 }
 
+// For targets that have no instruction for it.
+DEVICE bf16 round_to_bf16_by_bits(float x) {
+    const u32 bits = bit_cast<u32>(x);
+    const u32 to_nearest_even = bits + 0x7fff + (bits >> 16 & 1);
+    const u32 quiet_nan = bits | 0x400000;
+    return {static_cast<u16>((x == x ? to_nearest_even : quiet_nan) >> 16)};
+}
+
 // N neighbouring elements, aligned so that they move in as few instructions as the target has.
 template <class T, int N>
 struct alignas(smaller<u64>(16, (sizeof(T) * N) & (0 - sizeof(T) * N))) Pack {
