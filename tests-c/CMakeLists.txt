@@ -5,7 +5,11 @@ set(CMAKE_C_STANDARD 99)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(warnings -Wall -Wextra -Wpedantic -Werror)
+set(warnings -Wall -Wextra -Wpedantic)
+# A user's build must not fail at a warning that a later compiler has added.
+if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+    list(APPEND warnings -Werror)
+endif()
 add_compile_options(${warnings})
 
 foreach(source fft.c gemm.c ../examples/hello.c ../examples/poisson.c ../examples/multi_gpu.c)
@@ -28,6 +32,7 @@ add_test(NAME rocblas_cast COMMAND rocblas_cast)
 # scripts/package lets the fetched copy run cargo. Here it takes what cargo has already built.
 set(check "${CMAKE_CURRENT_SOURCE_DIR}/install/check")
 add_test(NAME install/tarball COMMAND "${check}" build "${PROJECT_BINARY_DIR}")
+add_test(NAME install/docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/docs" "${cargo_folder}")
 if(EXISTS "${PROJECT_SOURCE_DIR}/.git")
     add_test(NAME install/fetched COMMAND "${check}" fetch -DCARGO=true
         "-DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}" "-DROSEHIP_TARGET_DIR=${ROSEHIP_TARGET_DIR}")
