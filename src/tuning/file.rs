@@ -73,7 +73,7 @@ impl Entry {
     }
 
     pub(super) fn parse(mut line: Line) -> Result<Self, BadLine> {
-        let devices = line.field("on", |it| Some(it.to_owned()))?;
+        let devices = line.field("on", |it| Scope::could_be_name(it).then(|| it.to_owned()))?;
         let pick = Pick::parse(line.split_off(BEFORE_PICK)?)?;
         Ok(Self { devices, problem: line, pick })
     }

@@ -13,6 +13,10 @@ impl Scope {
     /// In the order of a look-up.
     pub const ALL: [Self; 3] = [Self::Device, Self::Architecture, Self::Vendor];
 
+    pub(super) fn could_be_name(text: &str) -> bool {
+        text.chars().all(|it| it.is_ascii_alphanumeric() || "/-_".contains(it))
+    }
+
     /// As in `amd/gfx942/amd-instinct-mi300x/304`, `amd/gfx942` and `amd`. The number is that of
     /// the multiprocessors, since partitions of a card, and some different cards, share a name.
     pub fn name(self, device: &Description) -> String {

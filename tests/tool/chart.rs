@@ -49,6 +49,7 @@ fn a_bad_line_is_named() {
         ("0.500", "0,5", "line 2: '0,5' is not a ratio"),
         ("8.000", "NaN", "line 3: 'NaN' is not a ratio"),
         ("even\t1.0\t1.000", "even", "line 4: it has too few tabs"),
+        ("slow", "s\tlow", "line 2: it has too many tabs"),
         (RESULTS, "", "no case has a ratio"),
     ] {
         assert_holds(&chart(1, &RESULTS.replace(good, bad)).stderr, complaint);

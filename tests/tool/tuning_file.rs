@@ -62,6 +62,7 @@ fn a_bad_line_is_named() {
         ("tuning 1", "recording 1", "line 1: a tuning file starts with 'rosehip tuning 1'"),
         (SAMPLE, "# only notes", "line 1: a tuning file starts with"),
         ("on=amd/gfx942 ", "", "line 3: expected on"),
+        ("on=amd/gfx942 ", "on=\"amd\" ", "line 3: on cannot be"),
         (" use lag", " lag", "line 3: it lacks the word 'use'"),
         ("lag_percent=200", "lag_percent", "line 3: it ends before a name and its value"),
         ("use default", "use", "line 5: it ends before"),

@@ -53,18 +53,19 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// The headings may come again, as they do in files that were joined.
 fn add_results(text: &str, groups: &mut Vec<Group>) -> Result<()> {
-    let mut columns = None;
+    let mut headings = None;
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
     for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
         let cells = Vec::from_iter(line.split('\t').map(str::trim));
         let column = |name| cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
         if let [Some(group), Some(case), Some(ratio)] = ["group", "case", "ratio"].map(column) {
-            columns = Some([group, case, ratio]);
+            headings = Some(([group, case, ratio], cells.len()));
             continue;
         }
-        let columns = columns.with_context(|| {
+        let (columns, count) = headings.with_context(|| {
             format!("line {number}: expected the headings that `rosehip bench --tsv` prints")
         })?;
+        ensure!(cells.len() <= count, "line {number}: it has too many tabs");
         add_row(&cells, columns, groups).with_context(|| format!("line {number}"))?;
     }
     Ok(())
