@@ -52,6 +52,11 @@ fn tuned_calls_are_right_and_warm_compiles_their_kernels() {
     let listed: BTreeSet<_> = tuned.lines().map(|line| line.split_once(' ').unwrap().1).collect();
     assert_eq!(listed, kernels_in(&log.stderr));
     assert_ne!(tuned, untuned);
+
+    let checked = folder.run(0, &mut tool("check fft --cases cases.tsv"));
+    assert_holds(&checked.stderr, "The tuning file tuning.txt is in use");
+    let report = fs::read_to_string(folder.path("rosehip-check.txt")).unwrap();
+    assert_holds(&report, "tuning.txt, with 2 entries");
 }
 
 #[test]
@@ -63,6 +68,23 @@ fn the_reported_scratch_is_the_tuned_plans_but_bench_must_be_asked() {
         table.lines().nth(1).unwrap().split('\t').nth(2).unwrap().parse::<f64>().unwrap()
     });
     assert!(untuned == 0.0 && tuned >= 0.09, "{untuned} and {tuned} MiB");
+}
+
+#[test]
+fn a_plan_in_pieces_has_room_for_its_tuned_parts() {
+    let folder =
+        Folder::holding("cases.tsv", "group type dims batch layout\na c2c 2x6000 1 2-pieces");
+    let bench = || tool("bench --cases cases.tsv --measure first-result --tuned");
+    folder.run(0, bench().env(VARIABLE, "off").env("ROSEHIP_RECORD", "calls.txt"));
+    let calls = fs::read_to_string(folder.path("calls.txt")).unwrap();
+    let row = calls.lines().find(|line| line.contains("axes=6000")).unwrap();
+    let placement = row.split(' ').find(|field| field.starts_with("in_place")).unwrap();
+    let entry =
+        format!("fft on=amd kind=c2c precision=single axes=6000:1:1 loops=none {placement}");
+    let text = format!("rosehip tuning 1\n{entry} use largest_tile_kib=32");
+    fs::write(folder.path("tuning.txt"), text).unwrap();
+    let harsh = [("ROSEHIP_CPU_HARSH", "guard,nan"), ("ROSEHIP_LOG", "kernels")];
+    assert_holds(&folder.run(0, bench().envs(harsh)).stderr, "the tuning file picks");
 }
 
 #[test]

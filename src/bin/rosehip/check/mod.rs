@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use rosehip::gpu::{BackendKind, Device};
+use rosehip::tuning;
 
 use crate::bench::case::{self, Case};
 use crate::library::Interface;
@@ -84,6 +85,9 @@ pub fn run(options: &Options) -> Result<()> {
     let count = rounds.iter().map(Vec::len).sum();
     ensure!(count > 0, "there is no case to check");
     eprintln!("Checking {count} cases on {}.", device.description().name);
+    if let Some(file) = tuning::in_use() {
+        eprintln!("The tuning file {} is in use.", file.path.display());
+    }
 
     let (start, progress) = (Instant::now(), Progress::new("checking", count)?);
     for cases in &rounds {
