@@ -22,12 +22,36 @@ fn no_export_crashes_or_hangs_in_many_more_draws() {
     call_every_export(2, 200);
 }
 
+#[test]
+fn nor_do_those_that_take_a_real_number_or_give_a_text() {
+    const C2C: i32 = 0x29;
+    const FORWARD: i32 = -1;
+    // SAFETY: this is the function's type.
+    let set_scale = unsafe {
+        library::library().get::<extern "C" fn(u64, f64) -> i32>(b"hipfftExtPlanScaleFactor")
+    };
+    let (set_scale, mut random) = (set_scale.unwrap(), Rng::with_seed(3));
+    let data = DeviceArray::new(&[[1f32, 0.0]; 4]);
+    let drawn: Vec<_> = (0..50).map(|_| f64::from_bits(random.u64(..))).collect();
+    for scale in [f64::NAN, f64::INFINITY, 0.0, -0.0, f64::MIN].into_iter().chain(drawn) {
+        let mut plan = 0u64;
+        succeed!("hipfftCreate", &mut plan);
+        assert_eq!(set_scale(plan, scale) == 0, scale.is_finite(), "{scale}");
+        succeed!("hipfftMakePlan1d", plan, 4, C2C, 1, &mut 0usize);
+        succeed!("hipfftExecC2C", plan, &data, &data, FORWARD);
+        succeed!("hipfftDestroy", plan);
+
+        let status = random.i32(..) >> random.u32(..i32::BITS);
+        assert!(!library::call_for_text("hipblasStatusToString", &[status.word()]).is_empty());
+    }
+}
+
 fn call_every_export(seed: u64, draws: usize) {
     // These calls check no result, so they do not count towards having tested an export.
     let uncounted = ("ROSEHIP_TEST_CALLS", "/dev/null");
     in_own_process(&[("ROSEHIP_BACKEND", "cpu"), ("ROSEHIP_LOG", "off"), uncounted], || {
         let mut caller = Caller::new(seed);
-        // Those that take a floating-point number, or give no status, have no place here.
+        // Those that take a floating-point number, or give no status, have the next test.
         let is_callable = |function: &&Prototype| {
             !function.parameters.contains("double scale") && !function.return_type.contains("char")
         };

@@ -28,7 +28,7 @@ const READ_ONLY: u32 = 0o444;
 #[command(after_help = "Example:
   rosehip run --record calls.txt -- ./simulate small.dat   # once, on a GPU
   rosehip warm calls.txt                                   # anywhere; writes calls.kernels
-  ROSEHIP_KERNELS=$PWD/calls.kernels srun ./simulate large.dat")]
+  srun rosehip run --kernels calls.kernels -- ./simulate large.dat")]
 pub struct Options {
     /// Files from `rosehip run --record` or ROSEHIP_RECORD
     #[arg(required = true, value_name = "RECORDING")]
