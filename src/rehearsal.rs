@@ -28,6 +28,7 @@ fn make_call(call: &Line, device: &'static Device) -> Result<(), BadLine> {
     let rehearse = match call.keyword() {
         fft::recorded::PROBLEM => fft::recorded::rehearse_problem,
         fft::recorded::POINTWISE => fft::recorded::rehearse_pointwise,
+        fft::recorded::TRANSFER => fft::recorded::rehearse_transfer,
         _ => abi::rehearse_blas,
     };
     // A damaged file can describe a device or a call that could not exist.

@@ -1,7 +1,7 @@
 //! The FFT's lines in a recording, and their rehearsal. A plan on several devices makes a line for
-//! each of its local problems and pointwise steps.
+//! each of its local problems, pointwise steps and transfers.
 
-use super::distributed::Pointwise;
+use super::distributed::{Copier, Pointwise};
 use super::kernel::Alignment;
 use super::request::{ELEMENT_LIMIT, LENGTH_LIMIT};
 use super::tuned::Transform;
@@ -12,6 +12,7 @@ use crate::tuning::Subject;
 
 pub const PROBLEM: &str = "fft";
 pub const POINTWISE: &str = "pointwise";
+pub const TRANSFER: &str = "transfer";
 
 pub(super) const KINDS: [(&str, Kind); 3] =
     [("c2c", Kind::Complex), ("r2c", Kind::RealToComplex), ("c2r", Kind::ComplexToReal)];
@@ -20,11 +21,18 @@ pub(super) const PRECISIONS: [(&str, Precision); 3] =
 const ACCESSES: [(&str, Access); 2] = [("direct", Access::Direct), ("callback", Access::Pointer)];
 const ALIGNMENTS: [(&str, Alignment); 2] =
     [("complex", Alignment::Complex), ("real", Alignment::Real)];
-const OPERATIONS: [(&str, Pointwise); 4] = [
-    ("widen", Pointwise::Widen),
-    ("weigh", Pointwise::Weigh),
+const OPERATIONS: [(&str, Pointwise); 10] = [
     ("twiddle", Pointwise::Twiddle),
-    ("real-part", Pointwise::RealPart),
+    ("mirror", Pointwise::Mirror),
+    ("unmirror", Pointwise::Unmirror),
+    ("filter", Pointwise::Filter),
+    ("wrap", Pointwise::Wrap),
+    ("multiply", Pointwise::Multiply),
+    ("unwrap", Pointwise::Unwrap),
+    // Earlier releases wrote these for the steps of real transforms.
+    ("widen", Pointwise::Mirror),
+    ("weigh", Pointwise::Unmirror),
+    ("real-part", Pointwise::Unmirror),
 ];
 
 /// Stands for every scale but 1.
@@ -60,6 +68,15 @@ pub(super) fn note_pointwise(device: &'static Device, operation: Pointwise, prec
             (name_of(&operation, &OPERATIONS), name_of(&precision, &PRECISIONS));
         Some(format!("{POINTWISE} operation={operation} precision={precision}"))
     });
+}
+
+pub(super) fn note_transfer(device: &'static Device) {
+    recording::note_call(device, || Some(TRANSFER.into()));
+}
+
+pub fn rehearse_transfer(line: Line, device: &'static Device) -> Result<(), BadLine> {
+    line.end()?;
+    Copier::variant().load(device).map(drop).map_err(|error| line.bad(error))
 }
 
 pub fn rehearse_pointwise(mut line: Line, device: &'static Device) -> Result<(), BadLine> {

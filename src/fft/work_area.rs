@@ -61,6 +61,10 @@ impl WorkArea {
         self.reported_bytes
     }
 
+    pub fn is_callers(&self) -> bool {
+        self.callers.is_some()
+    }
+
     /// Uses the caller's memory from now on. With the null address, our own again.
     pub fn set(&mut self, address: Address) {
         self.callers = (!address.is_null() && address.is_aligned_to(ALIGNMENT)).then_some(address);

@@ -30,9 +30,14 @@ fn prelude(_: &Description) -> Vec<Case> {
 }
 
 fn distributed_fft(_: &Description) -> Vec<Case> {
-    vec![
-        rosehip::fft::distributed::Pointwise::Twiddle.variant(rosehip::fft::Precision::Half).into(),
-    ]
+    use rosehip::fft::Precision;
+    use rosehip::fft::distributed::{Copier, Pointwise};
+    let variants = [
+        Pointwise::Twiddle.variant(Precision::Half),
+        Pointwise::Wrap.variant(Precision::Double),
+        Copier::variant(),
+    ];
+    variants.map(Case::from).into()
 }
 
 fn tool(_: &Description) -> Vec<Case> {

@@ -1,15 +1,22 @@
 //! Turns scheduled stages into this process's instructions, choosing a way for each transfer:
 //! straight across, or packed into a staging buffer and, between processes, sent from there.
 
-use super::blueprint::{Blueprint, Recipes};
-use super::distribution::Distribution;
+use std::ops::Range;
+
+use super::blueprint::{Arrangement, Blueprint};
+use super::copier::Copier;
+use super::distribution::Brick;
 use super::exchange::{self, Transfer};
 use super::network::Message;
 use super::pointwise;
-use super::route::Action;
 use super::schedule::{Place, Stage};
+use super::scratch::{Recipes, ScratchLayout};
+use super::step::Action;
 use crate::fft::Plan;
 use crate::gpu::{Device, Result};
+
+/// A shorter copy takes about as long to start as to make, whatever makes it.
+const SMALLEST_KERNEL_COPY: u64 = 64 << 10;
 
 pub enum Instruction {
     /// The task reads the first of the two ends, and writes the second.
@@ -19,7 +26,9 @@ pub enum Instruction {
         ends: [Location; 2],
     },
     Barrier,
-    /// Waits for all earlier work, and then trades parts of the staging buffer.
+    /// Makes the host wait for the copies so far.
+    AwaitCopies,
+    /// Trades parts of the staging buffer with other processes.
     Deliver {
         sends: Vec<Message>,
         receives: Vec<Message>,
@@ -29,7 +38,12 @@ pub enum Instruction {
 pub enum Task {
     Transform(Box<Plan>),
     Pointwise(pointwise::Launch),
-    Copy { transfer: Transfer, lane: usize },
+    /// With no copier, the runtime makes it.
+    Copy {
+        transfer: Transfer,
+        lane: usize,
+        copier: Option<Copier>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -42,16 +56,18 @@ pub struct Assembler<'a> {
     blueprint: &'a Blueprint,
     /// Whether one member can write to another's memory.
     reaches: Vec<Vec<bool>>,
+    scratch: &'a [ScratchLayout],
     recipes: Recipes,
     instructions: Vec<Instruction>,
     staged: Staged,
+    /// How much of the staging buffer the exchange under way has taken, and the most that any has.
+    staged_bytes: u64,
     staging_bytes: u64,
 }
 
-/// What the exchange under way has put in the staging buffer.
+/// What is left to do for the transfers that go through the staging buffer.
 #[derive(Default)]
 struct Staged {
-    bytes: u64,
     sends: Vec<Message>,
     receives: Vec<Message>,
     unpacking: Vec<Instruction>,
@@ -61,7 +77,7 @@ impl<'a> Assembler<'a> {
     /// The instructions, and the size of the staging buffer that they need.
     pub fn assemble(
         blueprint: &'a Blueprint,
-        stages: &[Stage],
+        Arrangement { stages, scratch }: &'a Arrangement,
         recipes: Recipes,
     ) -> Result<(Vec<Instruction>, u64)> {
         let devices = &blueprint.devices;
@@ -69,67 +85,102 @@ impl<'a> Assembler<'a> {
         let mut assembler = Self {
             blueprint,
             reaches: devices.iter().map(reached_by).collect::<Result<_>>()?,
+            scratch,
             recipes,
             instructions: Vec::new(),
             staged: Staged::default(),
+            staged_bytes: 0,
             staging_bytes: 0,
         };
-        for (index, stage) in stages.iter().enumerate() {
-            assembler.add(stage, stages.get(index + 1).filter(|next| next.overlaps))?;
+        let mut stages = stages.iter().peekable();
+        while let Some(stage) = stages.next() {
+            match stages.next_if(|next| next.overlaps) {
+                Some(exchange) => assembler.exchange(exchange, Some(stage))?,
+                None if stage.step.action == Action::Exchange => assembler.exchange(stage, None)?,
+                None => assembler.compute_all(stage, 0..stage.step.from.bricks.len())?,
+            }
         }
         Ok((assembler.instructions, assembler.staging_bytes))
     }
 
-    /// `overlapping` is the exchange after `stage`, if it sends each brick as soon as it is made.
-    fn add(&mut self, stage: &Stage, overlapping: Option<&Stage>) -> Result<()> {
-        let bricks = 0..stage.step.from.bricks.len();
-        if stage.step.action == Action::Exchange {
-            if !stage.overlaps {
-                self.instructions.push(Instruction::Barrier);
-                bricks.for_each(|brick| self.send(stage, brick));
-            }
-            self.finish_exchange();
-            return Ok(());
+    /// `making` is the stage before, if each of its chunks is sent as soon as it is made.
+    fn exchange(&mut self, exchange: &Stage, making: Option<&Stage>) -> Result<()> {
+        if making.is_none() {
+            self.instructions.push(Instruction::Barrier);
         }
-        for brick in bricks {
-            self.compute(stage, brick)?;
-            if let Some(exchange) = overlapping {
-                self.send(exchange, brick);
+        for (number, chunk) in exchange.chunks.iter().enumerate() {
+            if let Some(stage) = making {
+                self.compute_all(stage, chunk.clone())?;
+            }
+            // The host delivers the chunk before, while the device makes and packs this one.
+            let is_behind = number > 0 && self.blueprint.network.is_some();
+            let earlier = is_behind.then(|| self.await_packing());
+            chunk.clone().try_for_each(|brick| self.send(exchange, brick))?;
+            if let Some(packed) = earlier {
+                self.deliver(packed);
             }
         }
+        if self.blueprint.network.is_some() {
+            let packed = self.await_packing();
+            self.deliver(packed);
+        } else if !self.staged.unpacking.is_empty() {
+            self.instructions.push(Instruction::Barrier);
+            self.instructions.append(&mut self.staged.unpacking);
+        }
+        self.instructions.push(Instruction::Barrier);
+        self.staging_bytes = self.staging_bytes.max(std::mem::take(&mut self.staged_bytes));
         Ok(())
+    }
+
+    fn await_packing(&mut self) -> Staged {
+        self.instructions.push(Instruction::AwaitCopies);
+        std::mem::take(&mut self.staged)
+    }
+
+    fn deliver(&mut self, Staged { sends, receives, unpacking }: Staged) {
+        self.instructions.push(Instruction::Deliver { sends, receives });
+        self.instructions.extend(unpacking);
+    }
+
+    fn compute_all(&mut self, stage: &Stage, mut bricks: Range<usize>) -> Result<()> {
+        bricks.try_for_each(|brick| self.compute(stage, brick))
     }
 
     fn compute(&mut self, stage: &Stage, brick: usize) -> Result<()> {
-        let (step, shape) = (&stage.step, &self.blueprint.shape);
-        let Some(member) = self.blueprint.member_of(step.from.bricks[brick].part) else {
+        let step = &stage.step;
+        let bricks = [&step.from, &step.to].map(|side| side.bricks[brick].clone());
+        let Some(member) = self.blueprint.member_of(bricks[0].part) else {
             return Ok(());
         };
         let device = self.blueprint.devices[member];
-        let locate = |place, data: &Distribution| Location::Member {
-            member,
-            place,
-            offset: data.bricks[brick].offset * data.element_bytes,
+        let work = |task, [from, to]: &[Brick; 2]| {
+            let at = |place, offset| Location::Member { member, place, offset };
+            let source = at(stage.source, from.offset * step.from.element_bytes);
+            let target = at(stage.target, to.offset * step.to.element_bytes);
+            Instruction::Work { member, task, ends: [source, target] }
         };
-        let ends = [locate(stage.source, &step.from), locate(stage.target, &step.to)];
-        let task = match &step.action {
-            Action::Transform { axes, kind } => {
-                let problem = stage.problem(brick, axes, *kind, shape.precision);
-                let recipe = self.recipes.choose(device, problem)?;
-                Task::Transform(Box::new(Plan::build(device, recipe)?))
+        match &step.action {
+            Action::Transform { .. } => {
+                let (scratch, recipes) = (&self.scratch[member], &mut self.recipes);
+                for slice in scratch.slices(stage, bricks, device.description(), recipes)? {
+                    let plan = Plan::build(device, recipes.of(&slice))?;
+                    self.instructions.push(work(Task::Transform(Box::new(plan)), &slice.bricks));
+                }
             }
-            Action::Pointwise(operation) => {
-                let columns = step.from.fold.expect("only a folded array has pointwise steps");
-                let brick = &step.from.bricks[brick];
-                Task::Pointwise(operation.prepare(device, shape, brick, columns)?)
+            Action::Pointwise(operation, whole) => {
+                let launch = operation.prepare(device, whole, stage, brick)?;
+                self.instructions.push(work(Task::Pointwise(launch), &bricks));
             }
-            Action::Exchange => unreachable!("an exchange computes nothing"),
-        };
-        self.instructions.push(Instruction::Work { member, task, ends });
+            Action::Copy => {
+                self.send(stage, brick)?;
+                self.instructions.push(Instruction::Barrier);
+            }
+            Action::Convolve(_) | Action::Exchange => unreachable!("it is not one part's work"),
+        }
         Ok(())
     }
 
-    fn send(&mut self, exchange: &Stage, brick: usize) {
+    fn send(&mut self, exchange: &Stage, brick: usize) -> Result<()> {
         let from = exchange.step.from.only(brick);
         let sender = from.bricks[0].part;
         let is_ours = |part| self.blueprint.member_of(part).is_some();
@@ -137,53 +188,58 @@ impl<'a> Assembler<'a> {
         let mut transfers = exchange::transfers(&from, &exchange.step.to, concerns_us);
         // Each part begins with its own successors, so that they do not all write to one at once.
         transfers.sort_by_key(|transfer| transfer.to.part <= sender);
-        for transfer in transfers {
-            self.transfer(exchange, transfer);
-        }
+        transfers.into_iter().try_for_each(|transfer| self.transfer(exchange, transfer))
     }
 
-    fn transfer(&mut self, exchange: &Stage, transfer: Transfer) {
+    fn transfer(&mut self, exchange: &Stage, transfer: Transfer) -> Result<()> {
         use Location::Staging;
-        let (from, to, parts) = (transfer.from.part, transfer.to.part, self.blueprint.parts());
-        let lane = (to + parts - from) % parts;
-        let copy = |member, transfer, ends| Instruction::Work {
-            member,
-            task: Task::Copy { transfer, lane },
-            ends,
-        };
+        let (from, to, blueprint) = (transfer.from.part, transfer.to.part, self.blueprint);
         let source = |member| Location::Member { member, place: exchange.source, offset: 0 };
         let target = |member| Location::Member { member, place: exchange.target, offset: 0 };
-        let (sender, receiver) = (self.blueprint.member_of(from), self.blueprint.member_of(to));
+        let (sender, receiver) = (blueprint.member_of(from), blueprint.member_of(to));
         if let Some((sender, receiver)) = sender.zip(receiver)
             && self.reaches[sender][receiver]
         {
-            self.instructions.push(copy(sender, transfer, [source(sender), target(receiver)]));
-            return;
+            let ends = [source(sender), target(receiver)];
+            self.instructions.push(copy(blueprint, sender, transfer, ends)?);
+            return Ok(());
         }
         let (instructions, staged) = (&mut self.instructions, &mut self.staged);
-        let (offset, bytes) = (staged.bytes, transfer.bytes());
+        let (offset, bytes) = (self.staged_bytes, transfer.bytes());
         let (packing, unpacking) = transfer.by_way_of(offset);
-        staged.bytes += bytes;
+        self.staged_bytes += bytes;
         match sender {
-            Some(ours) => instructions.push(copy(ours, packing, [source(ours), Staging])),
+            Some(ours) => {
+                instructions.push(copy(blueprint, ours, packing, [source(ours), Staging])?)
+            }
             None => staged.receives.push(Message { peer: from, offset, bytes }),
         }
         match receiver {
-            Some(ours) => staged.unpacking.push(copy(ours, unpacking, [Staging, target(ours)])),
+            Some(ours) => {
+                staged.unpacking.push(copy(blueprint, ours, unpacking, [Staging, target(ours)])?);
+            }
             None => staged.sends.push(Message { peer: to, offset, bytes }),
         }
+        Ok(())
     }
+}
 
-    fn finish_exchange(&mut self) {
-        let Staged { bytes, sends, receives, unpacking } = std::mem::take(&mut self.staged);
-        self.staging_bytes = self.staging_bytes.max(bytes);
-        if self.blueprint.network.is_some() {
-            self.instructions.push(Instruction::Deliver { sends, receives });
-        }
-        if !unpacking.is_empty() {
-            self.instructions.push(Instruction::Barrier);
-            self.instructions.extend(unpacking);
-        }
-        self.instructions.push(Instruction::Barrier);
-    }
+/// The runtime's copies suit plain runs, and the way to and from the host. Our kernel does the rest.
+fn copy(
+    blueprint: &Blueprint,
+    member: usize,
+    transfer: Transfer,
+    ends: [Location; 2],
+) -> Result<Instruction> {
+    let is_staged = ends.iter().any(|end| matches!(end, Location::Staging));
+    let suits_runtime = transfer.axes.is_empty()
+        || transfer.bytes() < SMALLEST_KERNEL_COPY
+        || is_staged && !blueprint.stages_on_device();
+    let copier = match suits_runtime && transfer.is_one_copy() {
+        true => None,
+        false => Some(Copier::new(blueprint.devices[member])?),
+    };
+    let parts = blueprint.parts();
+    let lane = (transfer.to.part + parts - transfer.from.part) % parts;
+    Ok(Instruction::Work { member, task: Task::Copy { transfer, lane, copier }, ends })
 }

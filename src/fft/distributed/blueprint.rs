@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::distribution::Distribution;
 use super::format::Format;
 use super::network::{self, Network};
-use super::route::{self, Action};
-use super::schedule::{Place, Stage, schedule};
-use crate::fft::{Placement, Problem, Recipe, Scale, Shape, Side};
+use super::route::Route;
+use super::schedule::{Stage, schedule};
+use super::scratch::{Recipes, ScratchLayout};
+use super::shares::Shares;
+use super::step::{Action, Step};
+use crate::fft::{Placement, Scale, Shape, Side};
 use crate::gpu::{Device, Result};
-
-const SCRATCH_ALIGNMENT: u64 = 256;
 
 pub struct Blueprint {
     pub shape: Shape,
@@ -30,18 +31,23 @@ pub enum Operation {
     Copy { from: Format, to: Format, side: Side },
 }
 
-/// How one member's work area is divided, as offsets. The first scratch buffer is at 0.
-#[derive(Clone, Copy)]
-pub struct ScratchLayout {
-    pub second: u64,
-    /// The scratch of the local transforms.
-    pub local: u64,
-    pub end: u64,
+/// An operation's stages, and how each member's work area is divided for them.
+pub struct Arrangement {
+    pub stages: Vec<Stage>,
+    pub scratch: Vec<ScratchLayout>,
 }
 
-/// Most bricks of a stage are alike, so their recipe is chosen once.
-#[derive(Default)]
-pub struct Recipes(Vec<(&'static Device, Problem, Recipe)>);
+impl Operation {
+    /// What processes must agree on. Placement is each one's own affair: no message depends on it.
+    pub fn in_any_placement(self) -> Self {
+        match self {
+            Self::Transform { from, to, .. } => {
+                Self::Transform { from, to, placement: Placement::OutOfPlace }
+            }
+            Self::Copy { .. } => self,
+        }
+    }
+}
 
 impl Blueprint {
     pub fn parts(&self) -> usize {
@@ -58,6 +64,10 @@ impl Blueprint {
             Some(network) => (part == network.rank()).then_some(0),
             None => Some(part),
         }
+    }
+
+    pub fn stages_on_device(&self) -> bool {
+        self.network.as_ref().is_some_and(|network| network.takes_device_memory())
     }
 
     /// Fails if another process has failed before getting this far, or has another intent.
@@ -78,28 +88,52 @@ impl Blueprint {
         (0..self.devices.len()).map(|member| distribution.bytes(self.part_of(member))).collect()
     }
 
-    pub fn stages(&self, operation: Operation) -> Vec<Stage> {
-        let (shape, parts) = (&self.shape, self.parts());
-        match operation {
+    pub fn arrange(&self, operation: Operation, recipes: &mut Recipes) -> Result<Arrangement> {
+        let natural =
+            [Side::Input, Side::Output].map(|side| self.distribution(Format::Natural, side));
+        let shares = Shares::new(&self.shape, self.parts(), natural);
+        let route =
+            |format, side| Route::new(&self.shape, &shares, side, self.distribution(format, side));
+        let (mut steps, placement, scale) = match operation {
             Operation::Transform { from, to, placement } => {
-                let (from, to) =
-                    (self.distribution(from, Side::Input), self.distribution(to, Side::Output));
-                schedule(route::transform(shape, parts, &from, &to), placement, self.scale.factor())
+                let output = self.distribution(to, Side::Output);
+                (route(from, Side::Input).transform_into(&output), placement, self.scale.factor())
             }
-            Operation::Copy { from, to, side } => {
-                let (from, to) = (self.distribution(from, side), self.distribution(to, side));
-                schedule(route::copy(shape, parts, &from, &to), Placement::OutOfPlace, 1.0)
-            }
+            Operation::Copy { from, to, side } => (
+                route(from, side).copy_into(self.distribution(to, side)),
+                Placement::OutOfPlace,
+                1.0,
+            ),
+        };
+        let mut arrange = |steps: &[Step]| -> Result<Arrangement> {
+            let stages = schedule(steps, placement, self.shape.precision, scale);
+            let layout = |(member, device): (usize, &&'static Device)| {
+                let part = self.part_of(member);
+                ScratchLayout::new(&stages, (part, shares.of(part)), device.description(), recipes)
+            };
+            let scratch = self.devices.iter().enumerate().map(layout).collect::<Result<_>>()?;
+            Ok(Arrangement { stages, scratch })
+        };
+        let direct = arrange(&steps)?;
+        if direct.stages[0].overwrites_other_lines()
+            && direct.scratch.iter().any(ScratchLayout::is_over_budget)
+        {
+            // By way of a buffer, the transform can be done in slices.
+            let output = &steps[0].to;
+            steps.push(Step { action: Action::Copy, from: output.clone(), to: output.clone() });
+            return arrange(&steps);
         }
+        Ok(direct)
     }
 
     /// For each member, the most that any transform needs.
     pub fn work_bytes(&self) -> Result<Vec<u64>> {
         let (mut recipes, mut most) = (Recipes::default(), vec![0; self.devices.len()]);
         for operation in self.distinct_transforms() {
-            let stages = self.stages(operation);
-            for (member, most) in most.iter_mut().enumerate() {
-                *most = self.scratch_layout(&stages, member, &mut recipes)?.end.max(*most);
+            for (most, layout) in
+                most.iter_mut().zip(self.arrange(operation, &mut recipes)?.scratch)
+            {
+                *most = layout.end.max(*most);
             }
         }
         Ok(most)
@@ -118,43 +152,5 @@ impl Blueprint {
             }
         }
         operations
-    }
-
-    pub fn scratch_layout(
-        &self,
-        stages: &[Stage],
-        member: usize,
-        recipes: &mut Recipes,
-    ) -> Result<ScratchLayout> {
-        let part = self.part_of(member);
-        let buffer_bytes = |place| {
-            let writers = stages.iter().filter(|stage| stage.target == place);
-            let bytes = writers.map(|stage| stage.step.to.bytes(part)).max().unwrap_or(0);
-            bytes.next_multiple_of(SCRATCH_ALIGNMENT)
-        };
-        let mut local_bytes = 0;
-        for stage in stages {
-            let Action::Transform { axes, kind } = &stage.step.action else { continue };
-            let bricks = stage.step.from.bricks.iter().enumerate();
-            for (brick, _) in bricks.filter(|(_, brick)| brick.part == part) {
-                let problem = stage.problem(brick, axes, *kind, self.shape.precision);
-                local_bytes =
-                    recipes.choose(self.devices[member], problem)?.scratch_bytes().max(local_bytes);
-            }
-        }
-        let second = buffer_bytes(Place::FirstScratch);
-        let local = second + buffer_bytes(Place::SecondScratch);
-        Ok(ScratchLayout { second, local, end: local + local_bytes })
-    }
-}
-
-impl Recipes {
-    pub fn choose(&mut self, device: &'static Device, problem: Problem) -> Result<&Recipe> {
-        let known = self.0.iter().position(|entry| entry.0 == device && entry.1 == problem);
-        if known.is_none() {
-            let recipe = Recipe::choose(&problem, device.description())?;
-            self.0.push((device, problem, recipe));
-        }
-        Ok(&self.0[known.unwrap_or(self.0.len() - 1)].2)
     }
 }

@@ -19,8 +19,14 @@ pub struct Distribution {
     /// None is empty, and no two overlap.
     pub bricks: Vec<Brick>,
     pub element_bytes: u64,
-    /// For a single 1D array that the regions treat as a matrix, the length of its rows.
-    pub fold: Option<u64>,
+    pub fold: Option<Fold>,
+}
+
+/// An axis that the regions treat as two: as a matrix whose rows have `columns` elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fold {
+    pub axis: usize,
+    pub columns: u64,
 }
 
 pub fn whole(dimensions: &[u64]) -> Region {
@@ -31,7 +37,7 @@ pub fn length(range: &Range<u64>) -> u64 {
     range.end - range.start
 }
 
-pub fn volume(region: &Region) -> u64 {
+pub fn volume(region: &[Range<u64>]) -> u64 {
     region.iter().map(length).product()
 }
 
@@ -64,26 +70,25 @@ impl Brick {
     }
 
     /// One past the offset of the last element.
-    fn end(&self) -> u64 {
+    pub fn end(&self) -> u64 {
         let axes = self.region.iter().zip(&self.strides);
         self.offset + axes.map(|(range, stride)| (length(range) - 1) * stride).sum::<u64>() + 1
     }
 
-    /// A run of a 1D array as boxes of a matrix: the end of a row, whole rows, the start of one.
-    fn folded(&self, columns: u64) -> Vec<Self> {
-        let (run, stride) = (&self.region[1], self.strides[1]);
+    /// Its run of the axis as boxes of a matrix: the end of a row, whole rows, the start of one.
+    fn folded(&self, Fold { axis, columns }: Fold) -> Vec<Self> {
+        let (run, stride) = (&self.region[axis], self.strides[axis]);
         let head_end = run.start.next_multiple_of(columns).min(run.end);
         let body_end = (run.end / columns * columns).max(head_end);
         let runs = [run.start..head_end, head_end..body_end, body_end..run.end];
         let fold = |piece: Range<u64>| {
             let (first, last) = (piece.start, piece.end - 1);
             let rows = first / columns..last / columns + 1;
-            Self {
-                part: self.part,
-                region: vec![0..1, rows, first % columns..last % columns + 1],
-                offset: self.offset + (first - run.start) * stride,
-                strides: vec![0, columns * stride, stride],
-            }
+            let mut brick = self.clone();
+            brick.offset += (first - run.start) * stride;
+            brick.region.splice(axis..=axis, [rows, first % columns..last % columns + 1]);
+            brick.strides.insert(axis, stride.saturating_mul(columns));
+            brick
         };
         runs.into_iter().filter(|piece| !piece.is_empty()).map(fold).collect()
     }
@@ -139,18 +144,19 @@ impl Distribution {
         Self { bricks: self.bricks.iter().map(repack).collect(), element_bytes, fold: self.fold }
     }
 
-    /// The same memory, seen as a matrix with rows of this length.
-    pub fn folded(&self, columns: u64) -> Self {
-        let bricks = self.bricks.iter().flat_map(|brick| brick.folded(columns)).collect();
-        Self { bricks, element_bytes: self.element_bytes, fold: Some(columns) }
+    /// The same memory, with one axis seen as a matrix.
+    pub fn folded(&self, fold: Fold) -> Self {
+        let bricks = self.bricks.iter().flat_map(|brick| brick.folded(fold)).collect();
+        Self { bricks, element_bytes: self.element_bytes, fold: Some(fold) }
     }
 
     /// The same memory, seen as the transposed matrix, whose rows have this length.
     pub fn transposed(&self, columns: u64) -> Self {
-        let mut transposed = Self { fold: Some(columns), ..self.clone() };
+        let axis = self.fold.expect("only a folded array has a matrix").axis;
+        let mut transposed = Self { fold: Some(Fold { axis, columns }), ..self.clone() };
         for brick in &mut transposed.bricks {
-            brick.region.swap(1, 2);
-            brick.strides.swap(1, 2);
+            brick.region.swap(axis, axis + 1);
+            brick.strides.swap(axis, axis + 1);
         }
         transposed
     }

@@ -43,7 +43,7 @@ pub fn transfers(
 
 fn folded_like<'a>(distribution: &'a Distribution, other: &Distribution) -> Cow<'a, Distribution> {
     match (distribution.fold, other.fold) {
-        (None, Some(columns)) => Cow::Owned(distribution.folded(columns)),
+        (None, Some(fold)) => Cow::Owned(distribution.folded(fold)),
         _ => Cow::Borrowed(distribution),
     }
 }
@@ -101,6 +101,11 @@ impl Transfer {
             row_bytes: self.row_bytes,
             axes: self.axes.iter().map(reverse).collect(),
         }
+    }
+
+    /// Whether [`Self::copy`] makes one call of the runtime.
+    pub fn is_one_copy(&self) -> bool {
+        self.split_off_rows().1.is_empty()
     }
 
     /// Copies between two buffers, in as few two-dimensional copies as it can.

@@ -75,6 +75,26 @@ impl Executor {
         Ok(self.team.wait()?)
     }
 
+    /// Copies the first bytes of each piece as they are, and waits.
+    pub fn duplicate(
+        &mut self,
+        stream: Stream,
+        from: &Pieces,
+        to: &Pieces,
+        sizes: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        self.blueprint.agree_on("duplicate")?;
+        self.team.start(stream)?;
+        let ends = from.addresses.iter().zip(&to.addresses);
+        let copies = self.team.members.iter().zip(ends).zip(sizes);
+        let outcome = copies.filter(|((_, (from, to)), _)| from != to).try_for_each(
+            |((member, (&from, &to)), bytes)| {
+                member.device.copy(member.computing(), to, from, bytes)
+            },
+        );
+        Ok(outcome.and(self.team.wait())?)
+    }
+
     /// Copies from the host, and waits.
     pub fn upload(
         &mut self,
@@ -115,26 +135,13 @@ impl Executor {
                 slot.insert(freeing_idle_memory_if_short(|| Program::build(blueprint, operation))?)
             }
         };
-        // Placement is each process's own affair: the messages do not depend on it.
-        let (Operation::Transform { from, to, .. } | Operation::Copy { from, to, .. }) = operation;
-        blueprint.agree_on((from, to, direction))?;
+        blueprint.agree_on((operation.in_any_placement(), direction))?;
 
         team.start(stream)?;
-        let mut buffers = Vec::new();
-        for (index, member) in team.members.iter().enumerate() {
-            let work_area =
-                work_areas[index].begin(member.computing(), program.scratch[index].end)?;
-            let (input, output) = (input.addresses[index], output.addresses[index]);
-            buffers.push(Buffers { input, output, work_area });
-        }
-        team.barrier()?;
-        let outcome = program.run(blueprint, team, &buffers, direction);
+        let outcome =
+            run_in_work_areas(program, blueprint, team, work_areas, [input, output], direction);
         // Even after a failure, what is under way must be ordered before the caller's next step.
-        for (index, member) in team.members.iter().enumerate() {
-            work_areas[index].end(member.computing(), program.scratch[index].end)?;
-        }
-        let finished = team.finish(stream);
-        outcome.and(Ok(finished?))
+        outcome.and(team.finish(stream).map_err(Into::into))
     }
 
     /// Gives `copy` each transfer from the host's array to a member, and that member's piece.
@@ -168,4 +175,30 @@ impl Executor {
         let array = Brick { part: 0, region: whole(&shape.dimensions(side)), offset: 0, strides };
         Distribution::of_bricks([array], shape.element_bytes(side))
     }
+}
+
+fn run_in_work_areas(
+    program: &Program,
+    blueprint: &Blueprint,
+    team: &mut Team,
+    work_areas: &mut [WorkArea],
+    [input, output]: [&Pieces; 2],
+    direction: Direction,
+) -> Result<()> {
+    let mut buffers = Vec::new();
+    for (index, (member, area)) in team.members.iter().zip(&mut *work_areas).enumerate() {
+        buffers.push(Buffers {
+            input: input.addresses[index],
+            output: output.addresses[index],
+            work_area: area.begin(member.computing(), program.scratch[index].end)?,
+            is_open_to_peers: !area.is_callers(),
+        });
+    }
+    team.barrier()?;
+    let outcome = program.run(blueprint, team, &buffers, direction).and_then(|()| {
+        let mut uses = team.members.iter().zip(work_areas).zip(&program.scratch);
+        Ok(uses.try_for_each(|((member, area), layout)| area.end(member.computing(), layout.end))?)
+    });
+    // A work area knows nothing of this use, and may go to another plan next.
+    outcome.inspect_err(|_| team.drain())
 }

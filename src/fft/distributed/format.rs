@@ -1,6 +1,6 @@
 //! The ways in which a multi-GPU descriptor cuts its array. docs/multi-gpu.md draws them.
 
-use super::distribution::Distribution;
+use super::distribution::{Distribution, Fold};
 use crate::fft::{Kind, Shape, Side};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,14 +14,19 @@ pub enum Format {
     InputShuffled,
 }
 
-/// A long 1D transform's length as rows × columns, as nearly square as its factors allow, with no
-/// more rows than columns. A prime has no such matrix.
-pub fn matrix(shape: &Shape) -> Option<(u64, u64)> {
-    let (&[length], 1) = (&shape.lengths[..], shape.batch) else {
-        return None;
-    };
+/// A length as rows × columns, as nearly square as its factors allow, with no more rows than
+/// columns. A prime has no such matrix.
+pub fn factors(length: u64) -> Option<(u64, u64)> {
     let rows = (2..=length.isqrt()).rev().find(|&rows| length.is_multiple_of(rows))?;
     Some((rows, length / rows))
+}
+
+/// The factors of a single 1D transform.
+pub fn matrix(shape: &Shape) -> Option<(u64, u64)> {
+    match (&shape.lengths[..], shape.batch) {
+        (&[length], 1) => factors(length),
+        _ => None,
+    }
 }
 
 impl Format {
@@ -35,6 +40,12 @@ impl Format {
             _ => false,
         };
         if applies { self } else { Self::Natural }
+    }
+
+    /// Whether the two come to the same on both sides of `shape`.
+    pub fn is_like(self, other: Self, shape: &Shape) -> bool {
+        let is_alike = |side| self.for_side(shape, side) == other.for_side(shape, side);
+        is_alike(Side::Input) && is_alike(Side::Output)
     }
 
     /// The format that input in this one reaches with the fewest exchanges.
@@ -51,8 +62,10 @@ impl Format {
         let slabs = |dimensions: &[u64], axis| {
             Distribution::slabs(dimensions, axis, parts, shape.element_bytes(side))
         };
-        let by_columns =
-            |rows, columns| Distribution { fold: Some(columns), ..slabs(&[1, rows, columns], 2) };
+        let by_columns = |rows, columns| Distribution {
+            fold: Some(Fold { axis: 1, columns }),
+            ..slabs(&[1, rows, columns], 2)
+        };
         match (self.for_side(shape, side), matrix(shape)) {
             (Self::Natural, _) => slabs(&shape.dimensions(side), usize::from(shape.batch == 1)),
             (Self::InputShuffled, Some((rows, columns))) => by_columns(rows, columns),

@@ -6,19 +6,26 @@
 mod assembler;
 mod blueprint;
 mod boxes;
+mod convolution;
+mod copier;
 mod distribution;
 mod exchange;
 mod executor;
 mod format;
+mod four_step;
 mod network;
 mod pointwise;
 mod program;
 mod route;
 mod schedule;
+mod scratch;
+mod shares;
+mod step;
 mod team;
 
 pub use blueprint::Blueprint;
 pub use boxes::{Corners, tiling};
+pub use copier::Copier;
 pub use distribution::Distribution;
 pub use executor::{Executor, Pieces};
 pub use format::Format;

@@ -1,10 +1,11 @@
 //! One operation of a distributed plan, built and ready to put on the streams of a team.
 
 use super::assembler::{Assembler, Instruction, Location, Task};
-use super::blueprint::{Blueprint, Operation, Recipes, ScratchLayout};
+use super::blueprint::{Blueprint, Operation};
 use super::network;
 use super::schedule::Place;
-use super::team::{Member, Team};
+use super::scratch::{Recipes, ScratchLayout};
+use super::team::Team;
 use crate::fft::{Callbacks, Direction};
 use crate::gpu::{Address, Buffer, HostBuffer, Result};
 
@@ -20,6 +21,8 @@ pub struct Buffers {
     pub input: Address,
     pub output: Address,
     pub work_area: Address,
+    /// A caller's work area may come from a pool that other devices' kernels cannot reach.
+    pub is_open_to_peers: bool,
 }
 
 /// Where transfers are packed that cannot go straight from one device to another.
@@ -30,16 +33,15 @@ enum Staging {
 
 impl Program {
     pub fn build(blueprint: &Blueprint, operation: Operation) -> Result<Self> {
-        let (stages, mut recipes) = (blueprint.stages(operation), Recipes::default());
-        let layout = |member| blueprint.scratch_layout(&stages, member, &mut recipes);
-        let scratch = (0..blueprint.devices.len()).map(layout).collect::<Result<_>>()?;
-        let (instructions, bytes) = Assembler::assemble(blueprint, &stages, recipes)?;
+        let mut recipes = Recipes::default();
+        let arrangement = blueprint.arrange(operation, &mut recipes)?;
+        let (instructions, bytes) = Assembler::assemble(blueprint, &arrangement, recipes)?;
         let (device, bytes) = (blueprint.devices[0], bytes as usize);
-        let staging = match blueprint.network.as_ref().is_some_and(|it| it.takes_device_memory()) {
+        let staging = match blueprint.stages_on_device() {
             true => Staging::Device(Buffer::new(device, bytes)?),
             false => Staging::Host(HostBuffer::new(device, bytes)?),
         };
-        Ok(Self { instructions, scratch, staging })
+        Ok(Self { instructions, scratch: arrangement.scratch, staging })
     }
 
     pub fn run(
@@ -52,15 +54,12 @@ impl Program {
         for instruction in &self.instructions {
             match instruction {
                 Instruction::Work { member, task, ends } => {
-                    let [from, to] = ends.map(|location| self.address(buffers, location));
-                    let scratch =
-                        buffers[*member].work_area.offset(self.scratch[*member].local as i64);
-                    perform(task, &mut team.members[*member], [from, to, scratch], direction)?;
+                    self.perform(task, *member, *ends, team, buffers, direction)?;
                 }
                 Instruction::Barrier => team.barrier()?,
+                Instruction::AwaitCopies => team.wait_for_copies()?,
                 Instruction::Deliver { sends, receives } => {
                     let network = blueprint.network.as_ref().expect("only a network has messages");
-                    team.wait()?;
                     network.deliver(self.staging.address(), sends, receives)?;
                 }
             }
@@ -68,36 +67,56 @@ impl Program {
         Ok(())
     }
 
+    fn perform(
+        &self,
+        task: &Task,
+        index: usize,
+        ends: [Location; 2],
+        team: &mut Team,
+        buffers: &[Buffers],
+        direction: Direction,
+    ) -> Result<()> {
+        let [from, to] = ends.map(|location| self.address(buffers, location));
+        let member = &mut team.members[index];
+        match task {
+            Task::Transform(plan) => {
+                let scratch = buffers[index].work_area.offset(self.scratch[index].local as i64);
+                plan.execute(
+                    member.computing(),
+                    from,
+                    to,
+                    scratch,
+                    direction,
+                    &Callbacks::default(),
+                )
+            }
+            Task::Pointwise(launch) => launch.run(member.computing(), from, to, direction),
+            Task::Copy { transfer, lane, copier } => {
+                let stream = member.lane(*lane)?;
+                let is_out_of_reach = matches!(
+                    ends[1],
+                    Location::Member { member: owner, place: Place::Scratch(_), .. }
+                        if owner != index && !buffers[owner].is_open_to_peers
+                );
+                match copier.as_ref().filter(|_| !is_out_of_reach) {
+                    Some(copier) => copier.copy(stream, transfer, [from, to], member.lane_count()),
+                    None => transfer.copy(member.device, stream, from, to),
+                }
+            }
+        }
+    }
+
     fn address(&self, buffers: &[Buffers], location: Location) -> Address {
         let Location::Member { member, place, offset } = location else {
             return self.staging.address();
         };
-        let Buffers { input, output, work_area } = buffers[member];
+        let Buffers { input, output, work_area, .. } = buffers[member];
         let start = match place {
             Place::Input => input,
             Place::Output => output,
-            Place::FirstScratch => work_area,
-            Place::SecondScratch => work_area.offset(self.scratch[member].second as i64),
+            Place::Scratch(index) => work_area.offset(self.scratch[member].buffers[index] as i64),
         };
         start.offset(offset as i64)
-    }
-}
-
-fn perform(
-    task: &Task,
-    member: &mut Member,
-    [from, to, scratch]: [Address; 3],
-    direction: Direction,
-) -> Result<()> {
-    let stream = member.computing();
-    match task {
-        Task::Transform(plan) => {
-            plan.execute(stream, from, to, scratch, direction, &Callbacks::default())
-        }
-        Task::Pointwise(launch) => launch.run(stream, from, to, direction),
-        Task::Copy { transfer, lane } => {
-            transfer.copy(member.device, member.lane(*lane)?, from, to)
-        }
     }
 }
 

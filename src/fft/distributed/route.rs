@@ -1,82 +1,95 @@
 //! The steps that take a distributed array from its input to its transform: transform the axes
-//! that every part holds whole, exchange so that others are, and repeat.
+//! that every part holds whole, exchange so that others are, and repeat. An axis whose lines
+//! are too few to share out stays cut, and goes by `four_step` or `convolution`.
 
-use super::distribution::Distribution;
+use super::distribution::{Distribution, Fold};
 use super::format::matrix;
-use super::pointwise::Pointwise;
+use super::pointwise::Whole;
+use super::shares::Shares;
+use super::step::{Action, Step};
 use crate::fft::{Kind, Shape, Side};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    /// Each part transforms these axes of its own brick, given in increasing order.
-    Transform {
-        axes: Vec<usize>,
-        kind: Kind,
-    },
-    Pointwise(Pointwise),
-    Exchange,
-}
-
-/// Except in an exchange, the bricks of `from` and `to` correspond one to one.
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub action: Action,
-    pub from: Distribution,
-    pub to: Distribution,
-}
-
-/// The steps of the transform of `from` into `to`.
-pub fn transform(shape: &Shape, parts: usize, from: &Distribution, to: &Distribution) -> Vec<Step> {
-    let mut route = Route { shape, parts, current: from.clone(), steps: Vec::new() };
-    let is_cut = || !from.keeps_whole(1, shape.dimensions(Side::Input)[1]);
-    match matrix(shape) {
-        Some(matrix) if from.fold.or(to.fold).is_some() || is_cut() => route.four_step(matrix, to),
-        _ => route.axis_by_axis(to),
-    }
-    route.move_to(to);
-    route.steps
-}
-
-/// The steps that copy `from` into `to`.
-pub fn copy(shape: &Shape, parts: usize, from: &Distribution, to: &Distribution) -> Vec<Step> {
-    let mut route = Route { shape, parts, current: from.clone(), steps: Vec::new() };
-    route.exchange(to.clone());
-    route.steps
-}
-
-struct Route<'a> {
-    shape: &'a Shape,
-    parts: usize,
-    current: Distribution,
+pub struct Route<'a> {
+    pub(super) shape: &'a Shape,
+    pub(super) shares: &'a Shares<'a>,
+    /// The side whose element type and row length the data has.
+    side: Side,
+    pub(super) current: Distribution,
     steps: Vec<Step>,
 }
 
-impl Route<'_> {
-    fn axis_by_axis(&mut self, output: &Distribution) {
+impl<'a> Route<'a> {
+    /// Begins with the array of one side, distributed as `current`.
+    pub fn new(
+        shape: &'a Shape,
+        shares: &'a Shares<'a>,
+        side: Side,
+        current: Distribution,
+    ) -> Self {
+        Self { shape, shares, side, current, steps: Vec::new() }
+    }
+
+    pub fn copy_into(mut self, target: Distribution) -> Vec<Step> {
+        self.exchange(target);
+        self.steps
+    }
+
+    pub fn transform_into(mut self, output: &Distribution) -> Vec<Step> {
         // A real transform does its last axis while the data is real: first, or last.
         let mut remaining: Vec<usize> = (1..=self.last_axis()).collect();
         if self.shape.kind != Kind::ComplexToReal {
             remaining.reverse();
         }
         while !remaining.is_empty() {
-            let ready = self.ready_axes(&self.current, &remaining);
-            if ready.is_empty() {
-                self.exchange(self.next_distribution(&remaining, output));
-            } else {
-                remaining.retain(|axis| !ready.contains(axis));
-                self.transform_axes(ready, &remaining, output);
+            self.advance(&mut remaining, output);
+            self.side = self.side_before(&remaining);
+        }
+        if self.current != *output {
+            self.exchange(output.clone());
+        }
+        self.steps
+    }
+
+    /// Transforms at least one of the `remaining` axes, after an exchange if it needs one.
+    fn advance(&mut self, remaining: &mut Vec<usize>, output: &Distribution) {
+        let is_stuck = self.current.fold.is_some()
+            || self.shares.is_lopsided(&self.current)
+            || self.ready_axes(&self.current, remaining).is_empty();
+        let wants_shuffle = output.fold.is_some() && !self.shares.is_lopsided(output);
+        if is_stuck || wants_shuffle {
+            let next = self.next_distribution(remaining, output);
+            let is_uneven = !next.has_regions_of(output) && self.shares.is_uneven(&next);
+            if is_uneven || self.shares.is_too_long(remaining[0]) || matrix(self.shape).is_some() {
+                return self.transform_cut_axis(remaining.remove(0), output);
             }
+            self.exchange(next);
+        }
+        let mut ready = self.ready_axes(&self.current, remaining);
+        if self.shares.is_too_large(&ready) {
+            ready.truncate(1);
+        }
+        remaining.retain(|axis| !ready.contains(axis));
+        self.transform_axes(ready, remaining, output);
+    }
+
+    fn transform_cut_axis(&mut self, axis: usize, output: &Distribution) {
+        let whole = Whole::new(self.shape.lengths[axis - 1], self.kind_along(&[axis]));
+        match self.shares.usable_factors(whole.length) {
+            Some(factors) => self.four_step(axis, whole, factors, output),
+            None => self.convolve(axis, whole),
         }
     }
 
     /// Those of the `remaining` axes that could be transformed now in `distribution`.
     fn ready_axes(&self, distribution: &Distribution, remaining: &[usize]) -> Vec<usize> {
-        let dimensions = self.shape.dimensions(self.side_before(remaining));
-        let is_whole = |&axis: &usize| distribution.keeps_whole(axis, dimensions[axis]);
-        let mut ready: Vec<usize> = remaining.iter().copied().filter(is_whole).collect();
+        let dimensions = self.shape.dimensions(self.side);
+        let is_ready = |&axis: &usize| {
+            distribution.keeps_whole(axis, dimensions[axis]) && !self.shares.is_too_long(axis)
+        };
+        let mut ready: Vec<usize> = remaining.iter().copied().filter(is_ready).collect();
         let last = self.last_axis();
         match self.shape.kind {
-            Kind::RealToComplex if remaining[0] == last && !is_whole(&last) => ready.clear(),
+            Kind::RealToComplex if remaining[0] == last && !is_ready(&last) => ready.clear(),
             Kind::ComplexToReal if ready != remaining => ready.retain(|&axis| axis != last),
             _ => {}
         }
@@ -84,27 +97,29 @@ impl Route<'_> {
     }
 
     /// The output's own regions if they let the transform finish. Otherwise, the cut that leaves
-    /// whole as many of the next axes as it can while every part still has a share.
+    /// whole as many of the next axes as it can while every part still has about its share.
     fn next_distribution(&self, remaining: &[usize], output: &Distribution) -> Distribution {
-        let side = self.side_before(remaining);
-        let like_output = self.resized(output, Side::Output, side);
-        if let Some(fitting) = like_output.filter(|it| self.ready_axes(it, remaining) == remaining)
-        {
+        let like_output = self.resized(output, Side::Output, self.side);
+        let finishes = |it: &Distribution| {
+            it.fold.is_none()
+                && self.ready_axes(it, remaining) == remaining
+                && !self.shares.is_lopsided(it)
+        };
+        if let Some(fitting) = like_output.filter(finishes) {
             return fitting;
         }
-        let (dimensions, bytes) = (self.shape.dimensions(side), self.shape.element_bytes(side));
-        let keeping =
-            |count| Distribution::spread(&dimensions, &remaining[..count], self.parts, bytes);
-        let mut candidates = (2..=remaining.len()).rev().map(keeping);
-        candidates.find(|it| it.bricks.len() == self.parts).unwrap_or_else(|| keeping(1))
+        let (dimensions, parts) = (self.shape.dimensions(self.side), self.shares.parts());
+        let bytes = self.shape.element_bytes(self.side);
+        let keeping = |count| Distribution::spread(&dimensions, &remaining[..count], parts, bytes);
+        let is_even = |it: &Distribution| it.bricks.len() == parts && !self.shares.is_uneven(it);
+        (2..=remaining.len()).rev().map(keeping).find(is_even).unwrap_or_else(|| keeping(1))
     }
 
     fn transform_axes(&mut self, mut axes: Vec<usize>, remaining: &[usize], output: &Distribution) {
-        let before = self.side_before(&[&axes, remaining].concat());
-        let result = self.resized(&self.current, before, self.side_before(remaining));
+        let result = self.resized(&self.current, self.side, self.side_before(remaining));
         let result = result.expect("the last axis is whole when it is transformed");
         let finishes = remaining.is_empty() && result.has_regions_of(output);
-        let kind = if axes.contains(&self.last_axis()) { self.shape.kind } else { Kind::Complex };
+        let kind = self.kind_along(&axes);
         axes.sort_unstable();
         self.push(Action::Transform { axes, kind }, if finishes { output.clone() } else { result });
     }
@@ -126,71 +141,87 @@ impl Route<'_> {
         if remaining.contains(&self.last_axis()) { Side::Input } else { Side::Output }
     }
 
+    fn kind_along(&self, axes: &[usize]) -> Kind {
+        if axes.contains(&self.last_axis()) { self.shape.kind } else { Kind::Complex }
+    }
+
     fn last_axis(&self) -> usize {
         self.shape.lengths.len()
     }
 
-    /// One long transform as a matrix: transform its columns, twiddle, transform its rows, and
-    /// read it transposed. Real data goes through as complex, so that no part needs its mirror.
-    fn four_step(&mut self, (short, long): (u64, u64), output: &Distribution) {
-        let length = short * long;
-        let columns = self.current.fold.or(output.fold.map(|rows| length / rows)).unwrap_or(long);
-        let rows = length / columns;
-        let precision = self.shape.precision;
-        let (parts, complex_bytes) = (self.parts, precision.complex_bytes());
-        let with_whole = |axis, bytes| Distribution {
-            fold: Some(columns),
-            ..Distribution::spread(&[1, rows, columns], &[axis], parts, bytes)
-        };
-        let along = |axis| Action::Transform { axes: vec![axis], kind: Kind::Complex };
-
-        if self.current.fold.is_none() {
-            self.exchange(with_whole(1, self.current.element_bytes));
-        }
-        match self.shape.kind {
-            Kind::RealToComplex => self.pointwise(Pointwise::Widen, complex_bytes),
-            Kind::ComplexToReal => self.pointwise(Pointwise::Weigh, complex_bytes),
-            Kind::Complex => {}
-        }
-        self.push(along(1), self.current.clone());
-
-        let ends_in_output = output.fold == Some(rows);
-        let by_rows = match ends_in_output {
-            true => output.transposed(columns).repacked(complex_bytes, |_| {}),
-            false => with_whole(2, complex_bytes),
-        };
-        let result = by_rows.transposed(rows).repacked(complex_bytes, |_| {});
-        self.exchange(by_rows);
-        self.pointwise(Pointwise::Twiddle, complex_bytes);
-        self.push(along(2), result.transposed(columns));
-        self.current = result;
-        if self.shape.kind == Kind::ComplexToReal {
-            self.pointwise(Pointwise::RealPart, precision.real_bytes());
-        }
+    /// The array with one axis as a matrix of this many rows, shared out by columns.
+    pub(super) fn whole_columns(&self, fold: Fold, rows: u64, element_bytes: u64) -> Distribution {
+        self.spread_matrix(fold, rows, fold.axis, element_bytes)
     }
 
-    fn pointwise(&mut self, operation: Pointwise, result_bytes: u64) {
-        self.push(Action::Pointwise(operation), self.current.repacked(result_bytes, |_| {}));
+    /// The same, shared out by rows.
+    pub(super) fn whole_rows(&self, fold: Fold, rows: u64, element_bytes: u64) -> Distribution {
+        self.spread_matrix(fold, rows, fold.axis + 1, element_bytes)
     }
 
-    fn move_to(&mut self, target: &Distribution) {
-        if self.current != *target {
-            self.exchange(target.clone());
-        }
+    fn spread_matrix(&self, fold: Fold, rows: u64, uncut: usize, bytes: u64) -> Distribution {
+        let mut dimensions = self.shape.dimensions(self.side);
+        dimensions.splice(fold.axis..=fold.axis, [rows, fold.columns]);
+        let spread = Distribution::spread(&dimensions, &[uncut], self.shares.parts(), bytes);
+        Distribution { fold: Some(fold), ..spread }
     }
 
-    fn exchange(&mut self, target: Distribution) {
+    pub(super) fn exchange(&mut self, target: Distribution) {
         // The boxes of one matrix are not boxes of another, but plain runs are boxes of both.
         if matches!((self.current.fold, target.fold), (Some(old), Some(new)) if old != new) {
-            let dimensions = self.shape.dimensions(Side::Output);
-            let runs = Distribution::spread(&dimensions, &[], self.parts, target.element_bytes);
+            let (dimensions, parts) = (self.shape.dimensions(self.side), self.shares.parts());
+            let runs = Distribution::spread(&dimensions, &[], parts, target.element_bytes);
             self.push(Action::Exchange, runs);
         }
         self.push(Action::Exchange, target);
     }
 
-    fn push(&mut self, action: Action, to: Distribution) {
+    pub(super) fn push(&mut self, action: Action, to: Distribution) {
         let from = std::mem::replace(&mut self.current, to.clone());
         self.steps.push(Step { action, from, to });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::format::Format::{self, *};
+    use super::super::schedule::schedule;
+    use super::*;
+    use crate::fft::{Layout, Placement, Precision};
+
+    /// For each exchange on eight parts, how many chunks a part sends beside its arithmetic.
+    fn overlapped_chunks(kind: Kind, lengths: &[u64], from: Format, to: Format) -> Vec<usize> {
+        const PARTS: usize = 8;
+        let (precision, layout) = (Precision::Single, Layout::Packed);
+        let shape = Shape { lengths: lengths.to_vec(), batch: 1, kind, precision, layout };
+        let natural =
+            [Side::Input, Side::Output].map(|side| Natural.distribution(&shape, side, PARTS));
+        let shares = Shares::new(&shape, PARTS, natural);
+        let input = from.distribution(&shape, Side::Input, PARTS);
+        let output = to.distribution(&shape, Side::Output, PARTS);
+        let steps = Route::new(&shape, &shares, Side::Input, input).transform_into(&output);
+        let stages = schedule(&steps, Placement::OutOfPlace, precision, 1.0);
+        let exchanges = stages.iter().filter(|stage| stage.step.action == Action::Exchange);
+        exchanges.map(|it| usize::from(it.overlaps) * it.chunks.len()).collect()
+    }
+
+    #[test]
+    fn shuffled_formats_skip_exchanges_and_exchanges_overlap() {
+        let (cube, line) = (&[512; 3][..], &[1 << 26][..]);
+        let routes: [(_, _, _, _, &[usize]); 9] = [
+            (Kind::Complex, cube, Natural, Natural, &[4, 4]),
+            (Kind::Complex, cube, Natural, Shuffled, &[4]),
+            (Kind::Complex, cube, Shuffled, Natural, &[4]),
+            (Kind::RealToComplex, cube, Natural, Shuffled, &[4]),
+            (Kind::ComplexToReal, cube, Shuffled, Natural, &[4]),
+            (Kind::Complex, line, Natural, Natural, &[0, 4, 4]),
+            (Kind::Complex, line, InputShuffled, Natural, &[4, 4]),
+            (Kind::Complex, line, Natural, Shuffled, &[0, 4]),
+            (Kind::Complex, line, InputShuffled, Shuffled, &[4]),
+        ];
+        for (kind, lengths, from, to, expected) in routes {
+            let chunks = overlapped_chunks(kind, lengths, from, to);
+            assert_eq!(chunks, expected, "{kind:?} {lengths:?} from {from:?} to {to:?}");
+        }
     }
 }

@@ -1,21 +1,25 @@
 //! Gives a route's steps their buffers, and cuts them into chunks so that sending one overlaps
 //! with computing the next.
 
-use super::distribution::{Brick, Distribution, even_piece, length};
-use super::route::{Action, Step};
-use crate::fft::{Access, Axis, Kind, Placement, Precision, Problem};
+use std::ops::Range;
+
+use super::distribution::{Brick, Distribution, length};
+use super::step::{Action, Step};
+use crate::fft::{Access, Axis, Placement, Precision, Problem};
 
 /// More chunks hide more of the arithmetic, but each costs a launch and a copy to every part.
 const MOST_CHUNKS: u64 = 4;
 const SMALLEST_CHUNK_BYTES: u64 = 1 << 20;
+
+/// Two for the array, and three for the blocks of a convolution.
+pub const SCRATCH_BUFFERS: usize = 5;
 
 /// One of the buffers that every part has. In place, the input is in `Output`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Input,
     Output,
-    FirstScratch,
-    SecondScratch,
+    Scratch(usize),
 }
 
 pub struct Stage {
@@ -25,54 +29,75 @@ pub struct Stage {
     /// Whether this is an exchange that may send each brick as soon as the stage before has made
     /// it. It may not if it writes to a buffer that another part could still be using.
     pub overlaps: bool,
-    /// Multiplies the result of a transform.
-    scale: f64,
+    /// For an exchange, the runs of its bricks that are sent together.
+    pub chunks: Vec<Range<usize>>,
+    pub precision: Precision,
+    /// Multiplies the result.
+    pub scale: f64,
 }
 
-pub fn schedule(mut steps: Vec<Step>, placement: Placement, scale: f64) -> Vec<Stage> {
-    let places = assign_places(&steps, placement);
-    for index in 1..steps.len() {
-        if let [step, exchange, ..] = &mut steps[index - 1..]
-            && exchange.action == Action::Exchange
-        {
-            cut_into_chunks(step, exchange);
+pub fn schedule(
+    steps: &[Step],
+    placement: Placement,
+    precision: Precision,
+    scale: f64,
+) -> Vec<Stage> {
+    let (places, scales) = (assign_places(steps, placement), share_scale(steps, scale));
+    let mut stages = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let ends = [places[index], places[index + 1]];
+        let stage = Stage::new(step.clone(), ends, precision, scales[index]);
+        match &step.action {
+            Action::Convolve(convolution) => stages.extend(convolution.expand(&stage)),
+            _ => stages.push(stage),
         }
     }
-    let scales = share_scale(&steps, scale);
-    let stage = |(index, step): (usize, &Step)| {
-        let (busy, target) = (busy_places(&steps, &places, index), places[index + 1]);
-        Stage {
-            step: step.clone(),
-            source: places[index],
-            target,
-            overlaps: step.action == Action::Exchange && busy.len() > 1 && !busy.contains(&target),
-            scale: scales[index],
+    for index in 1..stages.len() {
+        if let [earlier @ .., exchange] = &mut stages[..=index]
+            && exchange.step.action == Action::Exchange
+            && let Action::Transform { .. } = earlier[index - 1].step.action
+        {
+            // Even with no overlap: another process, with another placement, expects the chunks.
+            exchange.chunks = cut_into_chunks(&mut earlier[index - 1].step, &mut exchange.step);
+            let busy = earlier.iter().rev().take_while(|it| it.step.action != Action::Exchange);
+            let mut busy = busy.flat_map(|stage| [stage.source, stage.target]);
+            exchange.overlaps = busy.all(|place| place != exchange.target);
         }
-    };
-    steps.iter().enumerate().map(stage).collect()
+    }
+    stages
 }
 
 impl Stage {
-    /// The transform of one of this stage's bricks, whose offsets are not part of it.
-    pub fn problem(
-        &self,
-        brick: usize,
-        axes: &[usize],
-        kind: Kind,
-        precision: Precision,
-    ) -> Problem {
-        let (from, to) = (&self.step.from.bricks[brick], &self.step.to.bricks[brick]);
+    pub fn new(step: Step, [source, target]: [Place; 2], precision: Precision, scale: f64) -> Self {
+        let chunks = Vec::from_iter(std::iter::once(0..step.from.bricks.len()));
+        Self { step, source, target, overlaps: false, chunks, precision, scale }
+    }
+
+    /// Whether one line's result may land on another line's input, as in place with real rows.
+    pub fn overwrites_other_lines(&self) -> bool {
+        self.source == self.target && self.step.from != self.step.to
+    }
+
+    /// This stage's transform of a pair of bricks, whose offsets are not part of it.
+    pub fn problem(&self, [from, to]: &[Brick; 2]) -> Problem {
+        let Action::Transform { axes, kind } = &self.step.action else {
+            unreachable!("only a transform has a problem");
+        };
         let axis = |index: usize| Axis {
             // The real side's, where they differ.
             length: length(&from.region[index]).max(length(&to.region[index])),
             input_stride: from.strides[index],
             output_stride: to.strides[index],
         };
+        // An inner loop of one step would get scratch for all the lines that fit its stride.
+        let is_loop = |&index: &usize| {
+            index == 0 || !axes.contains(&index) && length(&from.region[index]) > 1
+        };
         Problem {
             axes: axes.iter().copied().map(axis).collect(),
-            loops: (0..from.region.len()).filter(|index| !axes.contains(index)).map(axis).collect(),
-            precision,
-            kind,
+            loops: (0..from.region.len()).filter(is_loop).map(axis).collect(),
+            precision: self.precision,
+            kind: *kind,
             in_place: self.source == self.target,
             scale: self.scale,
             load: Access::Direct,
@@ -88,6 +113,7 @@ fn share_scale(steps: &[Step], scale: f64) -> Vec<f64> {
         (Action::Transform { axes, .. }, Some(brick)) => {
             Some(axes.iter().map(|&axis| (length(&brick.region[axis]) as f64).log2()).sum::<f64>())
         }
+        (Action::Convolve(convolution), _) => Some((convolution.whole.length as f64).log2()),
         _ => None,
     };
     let weights: Vec<Option<f64>> = steps.iter().map(log_points).collect();
@@ -116,17 +142,16 @@ fn assign_places(steps: &[Step], placement: Placement) -> Vec<Place> {
     };
     for (index, step) in earlier.iter().enumerate() {
         let (source, is_exchange) = (places[index], step.action == Action::Exchange);
-        let may_stay = !is_exchange && step.from == step.to;
         let may_hold = |&place: &Place| match place {
-            _ if place == source && !may_stay => false,
+            _ if place == source && !step.works_in_place() => false,
             Place::Input => false,
             // The last step writes the output, so it cannot read from there.
             Place::Output => index + 1 < earlier.len() && fits_output(&step.to),
-            Place::FirstScratch | Place::SecondScratch => true,
+            Place::Scratch(_) => true,
         };
         let busy = busy_places(steps, &places, index);
         let stops_overlap = |place: &Place| is_exchange && busy.contains(place);
-        let candidates = [source, Place::Output, Place::FirstScratch, Place::SecondScratch];
+        let candidates = [source, Place::Output, Place::Scratch(0), Place::Scratch(1)];
         let target = candidates.into_iter().filter(may_hold).min_by_key(stops_overlap);
         places.push(target.expect("one of two scratch buffers is not the source"));
     }
@@ -140,31 +165,22 @@ fn busy_places<'a>(steps: &[Step], places: &'a [Place], index: usize) -> &'a [Pl
     &places[last_exchange.map_or(0, |exchange| exchange + 1)..=index]
 }
 
-/// If `step` is a transform, cuts its bricks along their slowest loop, first chunks first.
-fn cut_into_chunks(step: &mut Step, exchange: &mut Step) {
-    let Action::Transform { axes, .. } = &step.action else { return };
-    let (mut from, mut to) = (Vec::new(), Vec::new());
-    for chunk in 0..MOST_CHUNKS {
-        for (source, target) in step.from.bricks.iter().zip(&step.to.bricks) {
-            let loops = |&axis: &usize| !axes.contains(&axis) && length(&source.region[axis]) > 1;
-            let axis = (0..source.region.len()).find(loops).unwrap_or(0);
-            let most = length(&source.region[axis]).min(MOST_CHUNKS);
-            let count = (step.to.bytes(target.part) / SMALLEST_CHUNK_BYTES).clamp(1, most);
-            let narrow = |brick: &Brick| {
-                let mut region = brick.region.clone();
-                region[axis] = even_piece(&region[axis], count, chunk);
-                brick.narrowed(region)
-            };
-            if chunk < count {
-                from.push(narrow(source));
-                to.push(narrow(target));
-            }
-        }
+/// Cuts the bricks of a transform, and of the exchange after it, first chunks first.
+fn cut_into_chunks(step: &mut Step, exchange: &mut Step) -> Vec<Range<usize>> {
+    let mut chunks = Vec::new();
+    for bricks in step.pairs() {
+        let count = bricks[1].end() * step.to.element_bytes / SMALLEST_CHUNK_BYTES;
+        chunks.extend(step.cut(bricks, count.min(MOST_CHUNKS)).into_iter().enumerate());
     }
+    chunks.sort_by_key(|(number, _)| *number);
+    let start = |number| chunks.partition_point(|(other, _)| *other < number);
+    let runs = (0..MOST_CHUNKS as usize).map(|number| start(number)..start(number + 1));
+    let runs = runs.filter(|run| !run.is_empty()).collect();
     let is_read_transposed = exchange.from != step.to;
-    (step.from.bricks, step.to.bricks) = (from, to);
+    (step.from.bricks, step.to.bricks) = chunks.into_iter().map(|(_, pair)| pair.into()).unzip();
     exchange.from = match exchange.from.fold {
-        Some(columns) if is_read_transposed => step.to.transposed(columns),
+        Some(fold) if is_read_transposed => step.to.transposed(fold.columns),
         _ => step.to.clone(),
     };
+    runs
 }

@@ -40,6 +40,10 @@ impl Member {
         self.computing.stream()
     }
 
+    pub fn lane_count(&self) -> usize {
+        self.lanes.len()
+    }
+
     /// A stream for a copy that follows what this member has been given to compute, and runs beside
     /// what it is given next. Successive numbers give different streams, while there are any.
     pub fn lane(&mut self, number: usize) -> Result<Stream> {
@@ -78,8 +82,9 @@ impl Team {
         if callers == Stream::DEFAULT {
             return self.wait();
         }
-        self.gather()?;
-        order(&self.members[0].mark, self.hub.1, (self.home.0, callers))
+        let hand_over =
+            |team: &Self| order(&team.members[0].mark, team.hub.1, (team.home.0, callers));
+        self.gather().and_then(|()| hand_over(self)).inspect_err(|_| self.drain())
     }
 
     /// Makes every member's later work wait for the earlier work of all.
@@ -90,16 +95,37 @@ impl Team {
 
     /// Makes the host wait for the work of all.
     pub fn wait(&mut self) -> Result<()> {
-        self.gather()?;
-        self.hub.0.synchronize(self.hub.1)
+        self.gather()
+            .and_then(|()| self.hub.0.synchronize(self.hub.1))
+            .inspect_err(|_| self.drain())
+    }
+
+    /// Makes the host wait for the copies of all, and for no later arithmetic.
+    pub fn wait_for_copies(&self) -> Result<()> {
+        self.members.iter().try_for_each(|member| {
+            member
+                .lanes
+                .iter()
+                .try_for_each(|lane| member.device.synchronize(lane.copying.stream()))
+        })
+    }
+
+    /// Waits without events, so that no work outlives a call that has failed.
+    pub fn drain(&self) {
+        for member in &self.members {
+            let copying = member.lanes.iter().map(|lane| lane.copying.stream());
+            for stream in copying.chain([member.computing()]) {
+                _ = member.device.synchronize(stream);
+            }
+        }
     }
 
     fn gather(&mut self) -> Result<()> {
         for member in &mut self.members {
             order(&member.mark, member.computing(), self.hub)?;
             for lane in member.lanes.iter_mut().filter(|lane| lane.is_busy) {
-                lane.is_busy = false;
                 order(&member.mark, lane.copying.stream(), self.hub)?;
+                lane.is_busy = false;
             }
         }
         Ok(())
