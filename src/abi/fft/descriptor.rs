@@ -99,6 +99,12 @@ impl Descriptor {
         if is_output { Side::Output } else { Side::Input }
     }
 
+    /// The size of each piece.
+    pub fn sizes(&self) -> impl Iterator<Item = usize> {
+        // SAFETY: as in `pieces`.
+        unsafe { (*self.public.load(Relaxed)).inner.size }.into_iter()
+    }
+
     /// Notes what has just been written to it.
     pub fn now_holds(&self, shape: &Shape, side: Side, format: Format) {
         self.holds_reals.store(shape.kind.is_real(side), Relaxed);
@@ -123,11 +129,11 @@ impl Descriptor {
             HIPFFT_INVALID_VALUE,
             "the descriptor is for other sizes, types or GPUs",
         )?;
-        // SAFETY: as in `pieces`.
-        let inner = unsafe { &(*self.public.load(Relaxed)).inner };
-        let mut needs = plan.piece_bytes(format, side).into_iter().zip(inner.size);
+        let mut needs = plan.piece_bytes(format, side).into_iter().zip(self.sizes());
         let has_room = needs.all(|(needed, size)| needed <= size as u64);
         require(has_room, HIPFFT_INVALID_VALUE, "the descriptor is too small for this use")?;
+        // SAFETY: as in `pieces`.
+        let inner = unsafe { &(*self.public.load(Relaxed)).inner };
         let pointers = inner.data[..self.devices.len()].iter();
         Ok(Pieces { addresses: pointers.map(|&pointer| Address::of(pointer)).collect(), format })
     }

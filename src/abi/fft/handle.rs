@@ -5,12 +5,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::callbacks::DeclaredElements;
-use super::spread::{Spread, refuse_callbacks};
+use super::spread::{Spread, refuse_callbacks, together};
 use super::types::hipfftResult::*;
 use super::{Failure, Result, execution_failure, require};
-use crate::abi::guard::catching_panics;
 use crate::abi::handles::Table;
-use crate::abi::unchecked::{Out, Unchecked};
+use crate::abi::unchecked::Out;
 use crate::fft::distributed::{self, Blueprint, Format, Pieces};
 use crate::fft::{
     self, Access, Callback, Callbacks, Direction, Executor, Options, Shape, Side, WorkArea,
@@ -55,18 +54,9 @@ impl hipfftHandle {
     /// As [`Self::with`], for a call that all ranks make together. If it fails on one of them, it
     /// gives the same status on all.
     pub fn on_every_rank(self, work: impl FnOnce(&mut Handle) -> Result) -> Result {
-        self.with(|handle| {
-            let Some(network) = handle.spread.network.clone() else {
-                return work(handle);
-            };
-            let outcome = catching_panics(|| work(handle));
-            let ours = outcome.as_ref().map_or_else(Failure::status, |()| HIPFFT_SUCCESS);
-            match Unchecked::new(network.conclude(ours as i32)?).checked() {
-                Some(worst) if worst != ours => {
-                    Err(Failure::explained(worst, distributed::Error::Elsewhere))
-                }
-                _ => outcome,
-            }
+        self.with(|handle| match handle.spread.network.clone() {
+            Some(network) => together(&*network, || work(handle)),
+            None => work(handle),
         })
     }
 

@@ -13,13 +13,21 @@ typedef struct {
     int is_outgoing;
 } Message;
 
-// A communicator of our own keeps our messages apart from the caller's, and its errors from
-// ending the program.
-int rosehip_mpi_open(const MPI_Comm* callers, MPI_Comm** channel, int* rank, int* size) {
+// At other times, a call of MPI's would end the program.
+static int is_running(void) {
     int is_started, has_ended;
     MPI_Initialized(&is_started);
     MPI_Finalized(&has_ended);
-    if (!is_started || has_ended || *callers == MPI_COMM_NULL) return MPI_ERR_COMM;
+    return is_started && !has_ended;
+}
+
+// A communicator of our own keeps our messages apart from the caller's, and its errors from
+// ending the program.
+int rosehip_mpi_open(const MPI_Comm* callers, MPI_Comm** channel, int* rank, int* size) {
+    if (!is_running() || *callers == MPI_COMM_NULL) return MPI_ERR_COMM;
+    int joins_two_groups;
+    MPI_Comm_test_inter(*callers, &joins_two_groups);
+    if (joins_two_groups) return MPI_ERR_COMM;
     MPI_Comm ours;
     const int status = MPI_Comm_dup(*callers, &ours);
     if (status != MPI_SUCCESS) return status;
@@ -34,13 +42,13 @@ int rosehip_mpi_open(const MPI_Comm* callers, MPI_Comm** channel, int* rank, int
 
 // Plans are often destroyed after MPI_Finalize.
 void rosehip_mpi_close(MPI_Comm* channel) {
-    int has_ended;
-    MPI_Finalized(&has_ended);
-    if (!has_ended) MPI_Comm_free(channel);
+    if (is_running()) MPI_Comm_free(channel);
     free(channel);
 }
 
+// Every other exchange begins with this one.
 int rosehip_mpi_largest(const MPI_Comm* channel, int ours, int* largest) {
+    if (!is_running()) return MPI_ERR_COMM;
     return MPI_Allreduce(&ours, largest, 1, MPI_INT, MPI_MAX, *channel);
 }
 

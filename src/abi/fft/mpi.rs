@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use super::Failure;
+use super::spread::together;
 use super::types::hipfftResult::*;
 use crate::fft::distributed::{Error, Message, Network, Result};
 use crate::gpu::Address;
@@ -46,18 +47,20 @@ impl Channel {
     /// # Safety
     /// `callers` points to an `MPI_Comm`.
     pub unsafe fn open(callers: *const c_void) -> super::Result<Self> {
-        let choices = [("host", false), ("device", true)];
-        let takes_device_memory = settings::choice("ROSEHIP_MPI_MEMORY", &choices)
-            .map_err(|bad| Failure::explained(HIPFFT_SETUP_FAILED, bad))?
-            .unwrap_or(false);
         let (mut communicator, mut rank, mut size) = (Address::NULL, 0, 0);
         // SAFETY: the caller answers for the first pointer, and it writes one value to each other.
         if unsafe { rosehip_mpi_open(callers, &mut communicator, &mut rank, &mut size) } != 0 {
-            let cause = "MPI is not running, or this is no communicator";
+            let cause = "MPI is not running, or this is no communicator of one group";
             return Err(Failure::explained(HIPFFT_INVALID_VALUE, cause));
         }
         let (rank, size) = (rank as usize, size as usize);
-        Ok(Self { communicator, rank, size, takes_device_memory, failure_elsewhere: 0.into() })
+        let memory = settings::choice("ROSEHIP_MPI_MEMORY", &[("host", false), ("device", true)]);
+        let takes_device_memory = matches!(memory, Ok(Some(true)));
+        let channel =
+            Self { communicator, rank, size, takes_device_memory, failure_elsewhere: 0.into() };
+        let refuse = |bad| Failure::explained(HIPFFT_SETUP_FAILED, bad);
+        together(&channel, || memory.map(drop).map_err(refuse))?;
+        Ok(channel)
     }
 
     fn largest(&self, ours: i32) -> Result<i32> {

@@ -218,10 +218,14 @@ fn convert(handle: &mut Handle, from: Address, to: Address) -> Result {
     let (source, target) = (Descriptor::find(from)?, Descriptor::find(to)?);
     let blueprint = executor.blueprint();
     let side = source.side_held(&blueprint.shape);
-    let pieces = (source.pieces(blueprint, side)?, target.pieces(blueprint, side)?);
-    if from != to {
-        executor.convert(stream, side, &pieces.0, &pieces.1)?;
-        target.now_holds(&executor.blueprint().shape, side, pieces.1.format);
+    let (from, to) = (source.pieces(blueprint, side)?, target.pieces(blueprint, side)?);
+    if from.format.is_like(to.format, &blueprint.shape) {
+        // The caller's kernels may have written either side of a real transform, so all is copied.
+        let sizes = source.sizes().zip(target.sizes()).map(|(from, to)| from.min(to));
+        executor.duplicate(stream, &from, &to, sizes)?;
+    } else {
+        executor.convert(stream, side, &from, &to)?;
     }
+    target.now_holds(&executor.blueprint().shape, side, to.format);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::descriptor::format_of;
 use super::handle::hipfftHandle;
+use super::spread::together;
 use super::types::hipfftMpCommType::{self, *};
 use super::types::hipfftResult::{self, *};
 use super::types::hipfftXtSubFormat;
@@ -22,15 +23,21 @@ pub unsafe extern "C" fn hipfftMpAttachComm(
 ) -> hipfftResult {
     export("hipfftMpAttachComm", &[&plan, &comm_type, &comm_handle], || {
         require_mpi()?;
-        plan.with(|handle| {
-            require(handle.shape().is_none(), HIPFFT_INVALID_PLAN, "it must come before planning")?;
-            handle.spread.network = match comm_type.checked().ok_or(HIPFFT_INVALID_VALUE)? {
-                // SAFETY: the caller's pointer is null or points to a communicator.
-                HIPFFT_COMM_MPI => Some(unsafe { connect(comm_handle) }?),
-                HIPFFT_COMM_NONE => None,
-            };
-            Ok(())
-        })
+        let check_handle = || {
+            let is_unplanned = plan.with(|handle| Ok(handle.shape().is_none()))?;
+            require(is_unplanned, HIPFFT_INVALID_PLAN, "it must come before planning")
+        };
+        let network = match comm_type.checked().ok_or(HIPFFT_INVALID_VALUE)? {
+            // SAFETY: the caller's pointer is null or points to a communicator.
+            HIPFFT_COMM_MPI => Some(unsafe { connect(comm_handle) }?),
+            HIPFFT_COMM_NONE => None,
+        };
+        // Connecting comes first, since the other ranks wait for this one there.
+        match &network {
+            Some(network) => together(&**network, check_handle)?,
+            None => check_handle()?,
+        }
+        plan.change(|handle| handle.spread.network = network)
     })
 }
 

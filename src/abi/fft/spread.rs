@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::types::hipfftResult::*;
 use super::{Failure, Result, require};
-use crate::fft::distributed::{Blueprint, Corners, Distribution, Format, Network, tiling};
+use crate::abi::guard::catching_panics;
+use crate::abi::unchecked::Unchecked;
+use crate::fft::distributed::{self, Blueprint, Corners, Distribution, Format, Network, tiling};
 use crate::fft::{Access, Options, Shape, Side};
 use crate::gpu::Device;
 
@@ -33,7 +35,7 @@ impl Spread {
             Some(network) => {
                 require(self.devices.len() <= 1, HIPFFT_NOT_SUPPORTED, "a rank uses one GPU")?;
                 let device = self.devices.first().map_or_else(Device::current, |&only| Ok(only))?;
-                self.check_agreement(&**network, shape)?;
+                self.check_agreement(&**network, shape, options)?;
                 (vec![device], self.distributions(&**network, shape)?)
             }
         };
@@ -43,10 +45,11 @@ impl Spread {
         Ok(Some(Blueprint { shape, scale: options.scale, devices, network, boxes }))
     }
 
-    fn check_agreement(&self, network: &dyn Network, shape: &Shape) -> Result {
+    fn check_agreement(&self, network: &dyn Network, shape: &Shape, options: &Options) -> Result {
         let axes_boxed = self.boxes.as_ref().map(|boxes| boxes[0].len());
-        network.agree_on((&shape.lengths, shape.batch, shape.kind, shape.precision, axes_boxed))?;
-        let has_every_axis = axes_boxed.is_none_or(|count| count == shape.lengths.len());
+        let Shape { lengths, batch, kind, precision, .. } = shape;
+        network.agree_on((lengths, batch, kind, precision, options.scale, axes_boxed))?;
+        let has_every_axis = axes_boxed.is_none_or(|count| count == lengths.len());
         require(has_every_axis, HIPFFT_INVALID_VALUE, "the boxes' rank is not the transform's")
     }
 
@@ -63,6 +66,18 @@ impl Spread {
                 .map_err(|fault| Failure::explained(HIPFFT_INVALID_VALUE, fault))
         };
         Ok(Some([distribution(Side::Input)?, distribution(Side::Output)?]))
+    }
+}
+
+/// Does what all ranks do at once. If it fails on one of them, it gives the same status on all.
+pub fn together(network: &dyn Network, work: impl FnOnce() -> Result) -> Result {
+    let outcome = catching_panics(work);
+    let ours = outcome.as_ref().map_or_else(Failure::status, |()| HIPFFT_SUCCESS);
+    match Unchecked::new(network.conclude(ours as i32)?).checked() {
+        Some(worst) if worst != ours => {
+            Err(Failure::explained(worst, distributed::Error::Elsewhere))
+        }
+        _ => outcome,
     }
 }
 
