@@ -4,7 +4,7 @@ set(ROSEHIP_TEST_RANKS 1 2 3 4 5 6 CACHE STRING "The numbers of MPI ranks to tes
 foreach(source mpi.c ../examples/pencils.c)
     cmake_path(GET source STEM program)
     add_executable(${program} ${source})
-    target_link_libraries(${program} rosehip::rosehip MPI::MPI_C m)
+    target_link_libraries(${program} rosehip::rosehip MPI::MPI_C m ${CMAKE_DL_LIBS})
 endforeach()
 
 # What Open MPI needs in a container with few cores. MPICH ignores them.

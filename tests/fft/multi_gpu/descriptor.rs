@@ -60,6 +60,12 @@ impl Descriptor {
         piece
     }
 
+    /// Copies input from the host.
+    pub fn write(&self, plan: &Plan, case: &Case, values: &[Complex64]) {
+        let array = case.array(Side::Input);
+        succeed!("hipfftXtMemcpy", plan, self, &array.image(array.bytes(), values)[..], TO_DEVICE);
+    }
+
     /// Copies random input from the host, and gives it.
     pub fn fill(&self, plan: &Plan, case: &Case) -> Vec<Complex64> {
         let array = case.array(Side::Input);

@@ -124,3 +124,18 @@ fn copies_between_devices_convert_the_format() {
         }
     });
 }
+
+/// The library cannot know which side of a real transform the caller's kernels have put there.
+#[test]
+fn a_copy_between_like_formats_takes_every_byte() {
+    with_many_devices(|| {
+        let plan = plan_on(&devices(3), &Case::new(Kind::ComplexToReal, &[9, 8]));
+        let [from, to] = [INPLACE; 2].map(|format| Descriptor::new(&plan, format));
+        let spectrum: Vec<u8> = (0..3 * 5 * 8).collect();
+        for &piece in &from.inner().data[..3] {
+            succeed!("rosehipMemcpy", piece, &spectrum[..], spectrum.len());
+        }
+        succeed!("hipfftXtMemcpy", &plan, &to, &from, BETWEEN_DEVICES);
+        assert!((0..3).all(|piece| to.piece(piece, spectrum.len()) == spectrum));
+    });
+}

@@ -1,8 +1,11 @@
 //! Transforms on several GPUs. Where there is one real GPU, it is named as often as needed.
 
 mod descriptor;
+mod failures;
 mod formats;
+mod memory;
 mod refusals;
+mod run;
 mod transforms;
 
 use rosehip_harness::{in_own_process, succeed};
@@ -15,6 +18,11 @@ const DEFERRED: &str = "defer,shuffle=5,guard=16,nan";
 
 fn with_many_devices(body: impl FnOnce()) {
     in_own_process(&[("ROSEHIP_CPU_DEVICES", "64"), ("ROSEHIP_CPU_HARSH", DEFERRED)], body);
+}
+
+fn without_peer_access(body: impl FnOnce()) {
+    let harsh = format!("{DEFERRED},nopeer");
+    in_own_process(&[("ROSEHIP_CPU_DEVICES", "64"), ("ROSEHIP_CPU_HARSH", &harsh)], body);
 }
 
 fn devices(count: usize) -> Vec<i32> {

@@ -1,10 +1,9 @@
-//! Bad arguments and failures.
+//! Bad arguments.
 
-use rosehip_harness::runtime::call_hip;
 use rosehip_harness::{Word, call};
 
 use super::descriptor::*;
-use super::{devices, handle_on, plan_on, with_many_devices};
+use super::{handle_on, plan_on};
 use crate::api::*;
 use crate::case::{Case, Kind};
 
@@ -108,27 +107,4 @@ fn a_build_without_mpi_says_so() {
         call!("hipfftXtSetSubformatDefault", &plan, INPLACE, SHUFFLED),
     ];
     assert_eq!(statuses, [if cfg!(feature = "mpi") { SUCCESS } else { NOT_SUPPORTED }; 3]);
-}
-
-#[test]
-fn if_one_device_has_no_memory_the_others_get_theirs_back() {
-    if !is_on_cpu() {
-        return;
-    }
-    with_many_devices(|| {
-        // With fewer rows than devices, the last device gets them all.
-        let case = Case::new(Kind::Forward, &[3, 1 << 34]);
-        let plan = handle_on(&devices(4));
-        call!("hipfftSetAutoAllocation", &plan, 0);
-        case.make_plan(&plan);
-        assert_eq!(call!("hipfftXtMalloc", &plan, &mut 0_u64, INPLACE), INTERNAL_ERROR);
-        assert_eq!(count("live bytes"), 0);
-
-        // The third piece fails once. The first two are freed, and a second attempt succeeds.
-        let plan = plan_on(&devices(4), &Case::new(Kind::Forward, &[8, 8]));
-        let before = count("live allocations");
-        call_hip("rosehipCpuFailCall", &[3]);
-        drop(Descriptor::new(&plan, INPLACE));
-        assert_eq!(count("live allocations"), before);
-    });
 }

@@ -1,75 +1,13 @@
 //! Results, for every kind of transform, pair of formats and number of devices.
 
-use std::ops::Range;
-
-use fastrand::Rng;
-use rosehip_harness::fft::{self, Complex64, GAP_BYTE, Precision};
-use rosehip_harness::{CaptureMode, DeviceArray, Stream, in_own_process, succeed};
+use rosehip_harness::fft::{self, Complex64, Precision};
+use rosehip_harness::{CaptureMode, Stream, succeed};
 
 use super::descriptor::*;
-use super::{DEFERRED, devices, handle_on, plan_on, with_many_devices};
+use super::run::{Run, random_runs};
+use super::{devices, plan_on, with_many_devices, without_peer_access};
 use crate::api::*;
-use crate::case::{Case, KINDS, Kind, Side, check_all};
-use crate::layouts::random_embedding;
-
-#[derive(Debug)]
-struct Run {
-    case: Case,
-    devices: Vec<i32>,
-    /// The input's sub-format, then the output's unless it is in place.
-    formats: Vec<i32>,
-}
-
-impl Run {
-    fn check(&self) {
-        let outcome =
-            std::panic::catch_unwind(|| self.check_with(&plan_on(&self.devices, &self.case)));
-        assert!(outcome.is_ok(), "{self:?}");
-    }
-
-    fn check_with(&self, plan: &Plan) {
-        let case = &self.case;
-        let descriptors: Vec<_> =
-            self.formats.iter().map(|&it| Descriptor::new(plan, it)).collect();
-        let (input, output) = (&descriptors[0], descriptors.last().unwrap());
-        let values = input.fill(plan, case);
-        succeed!("hipfftXtExecDescriptor", plan, input, output, case.direction());
-        case.assert_close(&output.values(plan, case, Side::Output), &case.expected(&values));
-        if descriptors.len() == 2 {
-            // The descriptor of a complex input comes back in the layout of the output.
-            let side = if case.is_complex() { Side::Output } else { Side::Input };
-            assert!(input.values(plan, case, side) == values, "the input changed");
-        }
-    }
-}
-
-/// Few lengths, as each costs kernels, with any devices and formats, which cost none.
-fn random_runs(seeds: Range<u64>, shapes: &[(&[usize], Precision)]) -> Vec<Run> {
-    let run = |seed| {
-        let mut random = Rng::with_seed(seed);
-        let &(lengths, precision) = random.choice(shapes).unwrap();
-        let mut case = Case {
-            precision,
-            batch: random.choice([1, 1, 1, 1, 1, 5, 70]).unwrap(),
-            scale: random.choice([1.0, 0.5]).unwrap(),
-            ..Case::new(random.choice(KINDS).unwrap(), lengths)
-        };
-        if random.u8(..4) == 0 {
-            let embed = |side| random_embedding(&mut random, case.held(side), case.batch);
-            case.embeddings = Some([Side::Input, Side::Output].map(embed));
-        }
-        let mut devices = devices(random.choice([1, 2, 2, 3, 3, 7, 7, 64]).unwrap());
-        random.shuffle(&mut devices);
-        if random.bool() {
-            devices[0] = devices[devices.len() - 1];
-        }
-        let mut format =
-            |natural| random.choice([natural, natural, SHUFFLED, INPUT_SHUFFLED]).unwrap();
-        let formats = [vec![format(INPLACE)], vec![format(INPUT), format(OUTPUT)]];
-        Run { case, devices, formats: random.choice(formats).unwrap() }
-    };
-    seeds.map(run).collect()
-}
+use crate::case::{Case, Data, Kind, Side, check_all};
 
 const FEW_SHAPES: [(&[usize], Precision); 4] = [
     (&[8 * 9], Precision::Single),
@@ -85,10 +23,75 @@ fn random_transforms_match_the_reference() {
 
 #[test]
 fn devices_that_cannot_reach_each_other_go_through_the_host() {
-    let harsh = format!("{DEFERRED},nopeer");
-    in_own_process(&[("ROSEHIP_CPU_DEVICES", "64"), ("ROSEHIP_CPU_HARSH", &harsh)], || {
-        check_all(&random_runs(0..30, &FEW_SHAPES), Run::check);
-    });
+    without_peer_access(|| check_all(&random_runs(0..30, &FEW_SHAPES), Run::check));
+}
+
+#[test]
+fn every_number_of_devices_agrees_with_one_device() {
+    let check = |(run, count): &(Run, usize)| {
+        let case = Case { batch: 1, embeddings: None, ..run.case.clone() };
+        let alone = Data::new(&case);
+        alone.execute(&case.plan());
+        let plan = plan_on(&devices(*count), &case);
+        let data: Vec<_> = run.formats.iter().map(|&it| Descriptor::new(&plan, it)).collect();
+        let (input, output) = (&data[0], data.last().unwrap());
+        input.write(&plan, &case, &alone.input());
+        succeed!("hipfftXtExecDescriptor", &plan, input, output, case.direction());
+        alone.verify_against(&output.values(&plan, &case, Side::Output));
+    };
+    let runs = random_runs(100..130, &FEW_SHAPES).into_iter();
+    let runs: Vec<_> = runs.zip([1, 2, 3, 7, 64].into_iter().cycle()).collect();
+    with_many_devices(|| check_all(&runs, check));
+}
+
+/// The rows and columns of its matrix are each even or odd, and fewer than the devices or not.
+#[test]
+fn a_real_line_keeps_half_of_its_spectrum() {
+    let mut runs = Vec::new();
+    for length in [8 * 8, 8 * 9, 9 * 9, 9 * 16] {
+        for kind in [Kind::RealToComplex, Kind::ComplexToReal] {
+            let case = Case::new(kind, &[length]);
+            runs.extend([2, 3, 7].map(|count| Run::new(case.clone(), count, &[INPLACE])));
+        }
+    }
+    with_many_devices(|| check_all(&runs, Run::check));
+}
+
+#[test]
+fn a_line_is_cut_whatever_its_factors_and_its_neighbours() {
+    let case = |kind, lengths: &[usize]| Case { scale: 0.25, ..Case::new(kind, lengths) };
+    let runs = [
+        Run::new(case(Kind::Forward, &[2 * 10_007]), 3, &[INPLACE]),
+        Run::new(case(Kind::Backward, &[2 * 10_007]), 3, &[SHUFFLED]),
+        Run::new(case(Kind::RealToComplex, &[4 * 10_007]), 3, &[INPUT, OUTPUT]),
+        Run::new(case(Kind::ComplexToReal, &[40_009]), 2, &[INPLACE]),
+        Run::new(case(Kind::Forward, &[1 << 14, 2]), 7, &[INPUT, SHUFFLED]),
+        Run::new(case(Kind::Backward, &[1 << 14, 2]), 7, &[SHUFFLED]),
+    ];
+    with_many_devices(|| check_all(&runs, Run::check));
+}
+
+#[test]
+#[ignore = "compiles hundreds of kernels"]
+fn many_more_cut_lines_match_the_reference() {
+    use Precision::*;
+    let shapes: [(&[usize], Precision); 10] = [
+        (&[2 * 10_007], Single),
+        (&[3 * 10_007], Double),
+        (&[40_009], Half),
+        (&[16 * 1009], Double),
+        (&[3 * 5 * 7 * 11 * 13], Single),
+        (&[10_007, 3], Single),
+        (&[1 << 15, 1], Double),
+        (&[20_000, 2, 2], Half),
+        (&[2, 20_011], Double),
+        (&[64, 11, 64], Single),
+    ];
+    let mut runs = random_runs(0..200, &shapes);
+    runs.iter_mut()
+        .filter(|run| run.case.embeddings.is_none())
+        .for_each(|run| run.case.batch %= 67);
+    with_many_devices(|| check_all(&runs, Run::check));
 }
 
 #[test]
@@ -115,21 +118,29 @@ fn many_more_random_transforms_match_the_reference() {
 }
 
 /// Pieces of several megabytes are sent in chunks while the rest is still being computed.
+fn check_large_pieces() {
+    let run =
+        |kind, lengths: &[usize], formats: &[i32]| Run::new(Case::new(kind, lengths), 3, formats);
+    let runs = [
+        run(Kind::Forward, &[1024, 1024], &[INPLACE]),
+        run(Kind::Backward, &[1 << 20], &[INPUT, OUTPUT]),
+        run(Kind::Forward, &[1024, 1024], &[SHUFFLED]),
+        run(Kind::RealToComplex, &[1024, 2048], &[INPLACE]),
+        run(Kind::ComplexToReal, &[1024, 2048], &[SHUFFLED, OUTPUT]),
+        run(Kind::RealToComplex, &[1 << 21], &[INPUT, OUTPUT]),
+        run(Kind::ComplexToReal, &[1 << 21], &[INPLACE]),
+    ];
+    check_all(&runs, Run::check);
+}
+
 #[test]
 fn large_pieces_are_exchanged_in_chunks() {
-    with_many_devices(|| {
-        let run = |kind, lengths: &[usize], formats: &[i32]| Run {
-            case: Case::new(kind, lengths),
-            devices: devices(3),
-            formats: formats.to_vec(),
-        };
-        let runs = [
-            run(Kind::Forward, &[1024, 1024], &[INPLACE]),
-            run(Kind::Backward, &[1 << 20], &[INPUT, OUTPUT]),
-            run(Kind::Forward, &[1024, 1024], &[SHUFFLED]),
-        ];
-        check_all(&runs, Run::check);
-    });
+    with_many_devices(check_large_pieces);
+}
+
+#[test]
+fn large_pieces_are_staged_in_chunks() {
+    without_peer_access(check_large_pieces);
 }
 
 /// Upstream fails the first of these. Each plan's result is the other's input.
@@ -144,14 +155,8 @@ fn a_real_transform_and_its_inverse_share_a_descriptor() {
             let plans = [&there, &back].map(|case| plan_on(&devices(2), case));
             for sub_format in [INPLACE, SHUFFLED] {
                 let data = Descriptor::new(&plans[0], sub_format);
-                let (ones, array) = ([Complex64::ONE; 64], there.array(Side::Input));
-                succeed!(
-                    "hipfftXtMemcpy",
-                    &plans[0],
-                    &data,
-                    &array.image(array.bytes(), &ones)[..],
-                    TO_DEVICE
-                );
+                let ones = [Complex64::ONE; 64];
+                data.write(&plans[0], &there, &ones);
                 succeed!(format!("hipfftXtExecDescriptor{forward}"), &plans[0], &data, &data);
                 let mut spectrum = [Complex64::ZERO; 8 * 5];
                 spectrum[0].re = 64.0;
@@ -174,50 +179,12 @@ fn a_scale_keeps_half_precision_from_overflowing_between_exchanges() {
         {
             let case =
                 Case { precision: Precision::Half, scale, ..Case::new(Kind::Forward, lengths) };
-            let (plan, array) = (plan_on(&devices(2), &case), case.array(Side::Input));
+            let plan = plan_on(&devices(2), &case);
             let (data, values) = (Descriptor::new(&plan, INPLACE), [Complex64::from(8000.0); 256]);
-            let image = array.image(array.bytes(), &values);
-            succeed!("hipfftXtMemcpy", &plan, &data, &image[..], TO_DEVICE);
+            data.write(&plan, &case, &values);
             succeed!("hipfftXtExecDescriptor", &plan, &data, &data, FORWARD);
             case.assert_close(&data.values(&plan, &case, Side::Output), &case.expected(&values));
         }
-    });
-}
-
-#[test]
-fn each_device_needs_only_about_its_share_of_scratch() {
-    with_many_devices(|| {
-        let shapes: [(&[usize], usize); 3] =
-            [(&[512, 512, 512], 1), (&[1 << 14, 1 << 13], 1), (&[1 << 27], 2)];
-        for (lengths, shares) in shapes {
-            let case = Case::new(Kind::Forward, lengths);
-            let sizes = case.work_sizes(&handle_on(&devices(8)));
-            let share = case.array(Side::Input).bytes() / 8;
-            let is_about_right =
-                |size: &usize| (share..=(shares + 1) * share + 4096).contains(size);
-            assert!(
-                sizes[..8].iter().all(is_about_right) && sizes[8] == 0,
-                "{lengths:?}: {sizes:?}"
-            );
-        }
-    });
-}
-
-#[test]
-fn the_caller_may_give_each_device_its_work_area() {
-    with_many_devices(|| {
-        let run = Run {
-            case: Case::new(Kind::Forward, &[9, 8]),
-            devices: vec![0; 3],
-            formats: vec![INPLACE],
-        };
-        let (plan, mut sizes) = (handle_on(&run.devices), [0_usize; 3]);
-        succeed!("hipfftSetAutoAllocation", &plan, 0);
-        succeed!("hipfftMakePlan2d", &plan, 9, 8, C2C, &mut sizes);
-        let areas = sizes.map(|bytes| DeviceArray::new(&vec![GAP_BYTE; bytes]));
-        succeed!("hipfftXtSetWorkArea", &plan, &areas.each_ref().map(|area| area.at(0))[..]);
-        run.check_with(&plan);
-        assert!(areas.iter().all(|area| fft::first_written(&area.to_vec()).is_some()));
     });
 }
 
@@ -238,4 +205,21 @@ fn with_a_stream_a_transform_is_ordered_on_it_and_can_be_captured() {
         succeed!("hipfftSetStream", &plan, NULL);
         case.assert_close(&data.values(&plan, &case, Side::Output), &fft::scaled(&input, 72.0));
     });
+}
+
+#[test]
+fn a_plan_and_its_input_may_be_freed_while_it_runs() {
+    let check = || {
+        let case = Case::new(Kind::Forward, &[9, 8]);
+        let [plan, other] = [(); 2].map(|()| plan_on(&devices(3), &case));
+        let [input, output] = [INPUT, OUTPUT].map(|format| Descriptor::new(&plan, format));
+        let (values, stream) = (input.fill(&plan, &case), Stream::create());
+        succeed!("hipfftSetStream", &plan, &stream);
+        succeed!("hipfftXtExecDescriptorC2C", &plan, &input, &output, FORWARD);
+        drop((plan, input));
+        stream.synchronize();
+        case.assert_close(&output.values(&other, &case, Side::Output), &case.expected(&values));
+    };
+    with_many_devices(check);
+    without_peer_access(check);
 }
