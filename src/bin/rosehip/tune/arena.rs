@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 use rosehip::gpu::{Buffer, Description, Device};
-use rosehip::jit::Variant;
+use rosehip::jit;
 use rosehip::tuning::{Pick, Subject};
 
 use super::search::{Admission, Contest};
@@ -13,13 +13,6 @@ use crate::bench::timing;
 
 /// Queues the work on the default stream.
 pub type Call<'a> = Box<dyn Fn() -> Result<()> + 'a>;
-
-/// What a pick comes to.
-pub struct Work {
-    /// Equal for picks that come to the same.
-    pub identity: String,
-    pub kernels: Vec<Variant>,
-}
 
 pub trait Tunable: Subject {
     fn title(&self) -> String;
@@ -36,7 +29,8 @@ pub trait Tunable: Subject {
     /// As [`Contest::near`].
     fn near(&self, device: &Description, leader: &Pick) -> Vec<Pick>;
 
-    fn work(&self, device: &Description, pick: &Pick) -> Option<Work>;
+    /// As [`Contest::identity`].
+    fn identity(&self, device: &Description, pick: &Pick) -> Option<String>;
 
     fn prepare<'a>(&self, pick: &Pick, arrays: &'a Arrays) -> Result<Call<'a>>;
 }
@@ -85,22 +79,30 @@ fn default_result(
     arrays.wait().map(|()| copy)
 }
 
+/// A rehearsal shows the picks' kernels. What fails here fails again on admission, which says why.
+fn compile(device: &'static Device, problem: &impl Tunable, picks: &[Pick]) {
+    let imaginary = Device::imaginary(device.backend().kind(), device.description().clone());
+    if let Ok(arrays) = problem.operands().and_then(|operands| Arrays::blank(imaginary, operands)) {
+        for pick in picks {
+            _ = problem.prepare(pick, &arrays).and_then(|call| call());
+        }
+    }
+    let kernels = jit::take_wanted(imaginary);
+    kernels.par_iter().with_max_len(1).for_each(|kernel| _ = kernel.load(device));
+}
+
 impl<Problem: Tunable> Contest for Arena<'_, Problem> {
     fn near(&self, leader: &Pick) -> Vec<Pick> {
         self.problem.near(self.device(), leader)
     }
 
     fn identity(&self, pick: &Pick) -> Option<String> {
-        Some(self.problem.work(self.device(), pick)?.identity)
+        self.problem.identity(self.device(), pick)
     }
 
     fn compile(&self, picks: &[Pick]) {
         (self.show_stage)(&format!("compiling {} candidates", picks.len()));
-        let works = picks.iter().filter_map(|pick| self.problem.work(self.device(), pick));
-        let (kernels, device) =
-            (Vec::from_iter(works.flat_map(|it| it.kernels)), self.arrays.device);
-        // A kernel that fails here fails again on admission, which reports why.
-        kernels.par_iter().with_max_len(1).for_each(|kernel| _ = kernel.load(device));
+        compile(self.arrays.device, self.problem, picks);
     }
 
     fn admit(&self, pick: &Pick) -> Result<Admission<'_>> {

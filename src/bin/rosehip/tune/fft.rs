@@ -6,7 +6,7 @@ use rosehip::fft::{Callbacks, Direction, Kind, Plan, Precision, Problem, Side};
 use rosehip::gpu::{Buffer, Description, Stream};
 use rosehip::tuning::Pick;
 
-use super::arena::{Call, Tunable, Work};
+use super::arena::{Call, Tunable};
 use crate::bench::arrays::{Arrays, Operand, Role};
 use crate::bench::element::Scalar;
 use crate::bench::fft::tolerance;
@@ -60,12 +60,10 @@ impl Tunable for Transform {
             .collect()
     }
 
-    fn work(&self, device: &Description, pick: &Pick) -> Option<Work> {
+    fn identity(&self, device: &Description, pick: &Pick) -> Option<String> {
         let recipe = tuned::recipe(&self.problem(), device, pick)?;
-        let kernels = recipe.variants();
-        let mut identity = recipe.to_string();
-        identity.extend(kernels.iter().map(ToString::to_string));
-        Some(Work { identity, kernels })
+        let kernels = String::from_iter(recipe.variants().iter().map(ToString::to_string));
+        Some(format!("{recipe}{kernels}"))
     }
 
     fn prepare<'a>(&self, pick: &Pick, arrays: &'a Arrays) -> Result<Call<'a>> {

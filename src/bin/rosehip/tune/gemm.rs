@@ -13,7 +13,7 @@ use rosehip::blas::scalar::Scalar as Factor;
 use rosehip::gpu::{Address, Buffer, Description};
 use rosehip::tuning::Pick;
 
-use super::arena::{Call, Tunable, Work};
+use super::arena::{Call, Tunable};
 use crate::bench::arrays::{Arrays, Operand, Role};
 use crate::bench::blas::tolerance_of_sums;
 use crate::bench::case::ensure_addressable;
@@ -68,11 +68,8 @@ impl Tunable for Multiplication {
         choice::candidates(&shape(self), device).iter().map(tuned::pick_of).collect()
     }
 
-    fn work(&self, device: &Description, pick: &Pick) -> Option<Work> {
-        let shape = shape(self);
-        let choice = chosen(&shape, device, pick)?;
-        let kernels = vec![choice.method.kernel(&shape, device)];
-        Some(Work { identity: tuned::pick_of(&choice).to_string(), kernels })
+    fn identity(&self, device: &Description, pick: &Pick) -> Option<String> {
+        Some(tuned::pick_of(&chosen(&shape(self), device, pick)?).to_string())
     }
 
     fn prepare<'a>(&self, pick: &Pick, arrays: &'a Arrays) -> Result<Call<'a>> {
