@@ -224,7 +224,7 @@ impl<'a> Assembler<'a> {
     }
 }
 
-/// The runtime's copies suit plain runs, and the way to and from the host. Our kernel does the rest.
+/// The runtime's copies suit plain runs, and the way to and from the host. A kernel does the rest.
 fn copy(
     blueprint: &Blueprint,
     member: usize,
