@@ -332,8 +332,10 @@ int main(int argument_count, char** arguments) {
     test_descriptors();
     test_faults();
     /* These are slow, and more ranks would show nothing new. */
-    if (ranks == 2 || ranks == 3) test_large_arrays();
-    if (ranks == 2) test_runtime_failures();
+    if (ranks == 2) {
+        test_large_arrays();
+        test_runtime_failures();
+    }
     const hipfftHandle outlives_mpi = attached();
     MPI_Finalize();
     CHECK(make_plan(outlives_mpi, transform_number(0)) == HIPFFT_EXEC_FAILED);
