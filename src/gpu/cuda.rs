@@ -6,10 +6,11 @@ use std::ptr::{null, null_mut};
 use super::driver::{self, Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls, call};
 use super::libraries::{Library, function_table, text_from_c, text_in};
 use super::{
-    Address, Description, MatrixUnits, Result, Rows, Stream, Tensor, TensorElement, TensorMap,
-    Vendor,
+    Address, Description, Error, MatrixUnits, Result, Rows, Stream, Tensor, TensorElement,
+    TensorMap, Vendor,
 };
 
+const CONTEXT_IS_DESTROYED: c_int = 709;
 const MEMORY_BY_ADDRESS: c_int = 4;
 const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
 const LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION: c_int = 6;
@@ -231,7 +232,13 @@ impl Driver for Cuda {
         let mut number = 0;
         // SAFETY: it writes one integer.
         unsafe { call!(self, self.own.context_device, &mut number) }?;
-        self.context(number, handle)
+        match self.context(number, handle) {
+            // A reset leaves the primary context current, until somebody starts it again.
+            Err(Error::Runtime { status: CONTEXT_IS_DESTROYED, .. }) => {
+                self.default_context(number)
+            }
+            context => context,
+        }
     }
 
     fn default_context(&self, number: i32) -> Result<Context> {

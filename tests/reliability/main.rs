@@ -6,5 +6,6 @@ mod faults;
 #[cfg(target_arch = "x86_64")]
 mod float_modes;
 mod jobs;
+mod reset;
 mod threads;
 mod wild_arguments;
