@@ -116,20 +116,15 @@ fn ever_new_lengths_displace_tables_and_kernels() {
     });
 }
 
+/// Each round has the same lengths, which are too many to stay loaded, and so the same needs.
 #[test]
-#[ignore = "plans 15,000 lengths"]
-fn ever_new_lengths_reach_a_plateau() {
-    const ROUND: usize = 5000;
-    with_quick_compiler(|| {
-        let after_round = |round| {
-            plan_and_displace(64 + round * ROUND..64 + (round + 1) * ROUND, 1 + round * MOST_PLANS);
-            plan_and_destroy(8 + round, 1);
-            [resident_bytes(), cpu_runtime_count("live bytes"), cpu_runtime_count("live modules")]
-        };
-        let [_, second, third] = [0, 1, 2].map(after_round);
-        let is_level = third.iter().zip(second).all(|(&now, before)| now <= before + before / 4);
-        assert!(is_level, "{second:?} became {third:?}");
-    });
+#[ignore = "loads some 1,700 kernels"]
+fn loading_and_unloading_kernels_leaves_nothing_behind() {
+    let round = |number| {
+        plan_and_displace((64..).filter(has_small_factors).take(700), 1 + number * MOST_PLANS);
+        plan_and_destroy([29, 31][number % 2], 1);
+    };
+    with_quick_compiler(|| check_bounded(2, 4, round));
 }
 
 #[test]
