@@ -33,14 +33,23 @@ pub struct SideArguments {
     scales: [u64; 2],
 }
 
+/// What one start of a kernel of several passes does.
+pub enum Mode {
+    OnePass,
+    /// Sets a pipeline's counters to zero.
+    Clear,
+    Pipelined,
+}
+
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Schedule {
-    /// Null if the kernel is started for each pass.
     pub counters: Address,
     pub first_block: u32,
-    /// The pass that it is then started for.
+    /// A [`Mode`].
+    pub mode: u32,
     pub only_pass: u32,
+    prefetch_distance: u32,
     bands: u32,
     last_band_width: u32,
     padding: u32,
@@ -57,7 +66,10 @@ pub struct PassArguments {
     pub schedule: Schedule,
     tiles_per_item: u32,
     tickets_per_round: u32,
-    line_tiles: u64,
+    line_tiles: u32,
+    tile_lines: u32,
+    /// Whether the cache should drop first what passes through its hinted sides.
+    is_streamed: u64,
     pub input: SideArguments,
     pub output: SideArguments,
     stage_twiddles: Address,
@@ -93,7 +105,9 @@ impl PassArguments {
             schedule: Schedule::new(launch),
             tiles_per_item: (tiled.tiles() / launch.items) as u32,
             tickets_per_round: launch.pipeline.as_ref().map_or(0, |it| it.tickets[place] as u32),
-            line_tiles: tiled.line_tiles(),
+            line_tiles: tiled.line_tiles() as u32,
+            tile_lines: tiled.tile_lines as u32,
+            is_streamed: launch.pipeline.is_some().into(),
             input: SideArguments::new(tiled, Side::Input, table)?,
             output: SideArguments::new(tiled, Side::Output, table)?,
             stage_twiddles: table(Some(Table::Radices(stages.collect())))?,
@@ -122,6 +136,8 @@ impl PassArguments {
 impl Schedule {
     fn new(launch: &Launch) -> Self {
         let in_turn = Self {
+            mode: Mode::OnePass as u32,
+            prefetch_distance: launch.prefetch_distance.unwrap_or(0),
             bands: launch.bands.count as u32,
             last_band_width: launch.bands.last_width.map_or(0, |width| width as u32),
             items: launch.items as u32,

@@ -1,7 +1,7 @@
 //! Finds the passes that gain from sharing a launch: those that can be cut into items, along loops
 //! that they all have, each of which the last-level cache holds from one pass to the next.
 
-use super::pass::{Dimension, Loop, Pass};
+use super::pass::{Dimension, Home, Loop, Pass};
 use super::planner::{Planner, is_tangled};
 
 pub const MOST_PASSES: usize = 3;
@@ -10,6 +10,7 @@ pub const MOST_PASSES: usize = 3;
 const USUAL_BAND_SHARE: u64 = 8;
 const LARGEST_BAND_SHARE: u64 = 3;
 
+#[derive(Clone)]
 pub struct Group {
     pub passes: Vec<Pass>,
     /// The dimensions that every pass loops over and no tile spans, fastest first. They number the
@@ -36,15 +37,24 @@ impl Group {
         if is_tangled(planner.problem) {
             return None;
         }
-        let (tuning, counts) = (planner.tuning, 2..=MOST_PASSES.min(passes.len()));
-        counts.rev().find_map(|count| {
-            let group = Self::of(passes[..count].to_vec());
-            if group.has_items_within(tuning.largest_item_bytes, planner) {
-                return Some(group);
-            }
-            let largest_band = tuning.largest_item_bytes / LARGEST_BAND_SHARE;
-            group.in_bands(planner).filter(|group| group.has_items_within(largest_band, planner))
-        })
+        let counts = 2..=MOST_PASSES.min(passes.len());
+        counts.rev().find_map(|count| Self::of(passes[..count].to_vec()).in_items(planner))
+    }
+
+    /// The same passes, if the cache holds their items as they are or cut into bands.
+    fn in_items(self, planner: &mut Planner) -> Option<Self> {
+        let largest = planner.tuning.largest_item_bytes;
+        if self.has_items_within(largest, planner) {
+            return Some(self);
+        }
+        let largest_band = largest / LARGEST_BAND_SHARE;
+        let banded = self.clone().in_bands(planner);
+        // Two passes that hand over in the output overwrite an item as they read it, so they still
+        // gain when the cache holds only a part.
+        let gains = self.passes.len() == 2
+            && !self.uses_scratch()
+            && self.has_items_within(2 * largest, planner);
+        banded.filter(|it| it.has_items_within(largest_band, planner)).or(gains.then_some(self))
     }
 
     fn of(passes: Vec<Pass>) -> Self {
@@ -69,13 +79,17 @@ impl Group {
     }
 
     /// The most that any of the passes writes for one item, at the nominal batch.
-    fn item_bytes(&self, planner: &Planner) -> u64 {
+    pub fn item_bytes(&self, planner: &Planner) -> u64 {
         let of_pass = |pass: &Pass| {
             let mut item = pass.clone();
             item.loops.retain(|each| !self.shared.contains(&each.dimension));
             item.nominal().bytes(planner.problem.precision)
         };
         self.passes.iter().map(of_pass).fold(0, u64::max)
+    }
+
+    pub fn uses_scratch(&self) -> bool {
+        self.passes.iter().any(|pass| matches!(pass.output.home, Home::Scratch(_)))
     }
 
     fn has_items_within(&self, bytes: u64, planner: &Planner) -> bool {

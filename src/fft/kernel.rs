@@ -25,6 +25,7 @@ static TRANSFORM: Program = program!(
         "kernels/copy.hip",
         "kernels/split.hip",
         "kernels/transform.hip",
+        "kernels/schedule.hip",
     ]
 );
 
@@ -45,6 +46,7 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
         .alias("Real", type_name(working_precision(precision)))
         .alias("Storage", type_name(precision))
         .int("POINTS_IN_REGISTERS", launch.block.points_in_registers)
+        .flag("PREFETCHES", launch.prefetch_distance.is_some())
         .define("PASS_LIST", list(passes));
     with_callbacks(variant, &recipe.problem, launch)
 }
@@ -104,15 +106,12 @@ fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
     let tiled = &launch.passes[place];
     let (end, gate) = (tiled.pass.end(side), tiled.tile.shape.gate(side));
     let [stride, line_stride] = constant_strides(launch, tiled, side);
-    // What enters or leaves a pipeline should not push its items out of the cache.
-    let outermost = if side == Side::Input { 0 } else { launch.passes.len() - 1 };
-    let is_streamed = launch.passes.len() > 1 && place == outermost;
     fields(&[
         &format!("Form::{:?}", end.form),
         &format!("Route::{:?}", gate.route),
         &format!("Reach::{reach}"),
         &matches!(end.home, Home::Scratch(_)),
-        &is_streamed,
+        &launch.is_hinted(place, side),
         &stride,
         &gate.lines_first,
         &end.is_chirped,

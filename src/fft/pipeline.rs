@@ -1,4 +1,4 @@
-//! How the passes of one launch follow each other. kernels/transform.hip is the other half.
+//! How the passes of one launch follow each other. kernels/schedule.hip is the other half.
 
 use super::pass::{Home, SIDES};
 use super::tiled_pass::TiledPass;
@@ -42,8 +42,8 @@ impl Pipeline {
         rounds.saturating_mul(self.tickets_per_round())
     }
 
-    pub fn counter_bytes(&self) -> u64 {
-        (TICKET_COUNTERS + self.items * self.passes()) * size_of::<u32>() as u64
+    pub fn counter_count(&self) -> u64 {
+        TICKET_COUNTERS + self.items * self.passes()
     }
 
     fn passes(&self) -> u64 {

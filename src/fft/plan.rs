@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 
-use super::arguments::{PassArguments, SideArguments};
+use super::arguments::{Mode, PassArguments, SideArguments};
 use super::group::MOST_PASSES;
 use super::kernel::{self, Alignment};
 use super::launch::Launch;
@@ -166,9 +166,11 @@ impl Plan {
         execution: &Execution,
     ) -> Result<()> {
         if let Some(pipeline) = &launch.pipeline {
-            let counters = self.region(pipeline.counters, execution);
-            self.device.fill_zero(stream, counters, pipeline.counter_bytes() as usize)?;
-            arguments[0].schedule.counters = counters;
+            arguments[0].schedule.counters = self.region(pipeline.counters, execution);
+            arguments[0].schedule.mode = Mode::Clear as u32;
+            let clearing_blocks = pipeline.counter_count().div_ceil(launch.block.threads.into());
+            start(kernel, stream, clearing_blocks, arguments)?;
+            arguments[0].schedule.mode = Mode::Pipelined as u32;
             return start(kernel, stream, launch.blocks(), arguments);
         }
         launch.passes.iter().zip(0..).try_for_each(|(tiled, place)| {

@@ -1,5 +1,7 @@
 //! A pass cut into tiles, with its loops in the order that the kernel walks them in.
 
+use std::fmt;
+
 use super::pass::{Dimension, Form, Loop, Pass, Position, SIDES};
 use super::planner::Planner;
 use super::tables::Table;
@@ -16,6 +18,8 @@ pub struct TiledPass {
     /// The loop within a tile.
     pub lines: Loop,
     pub tile: Tile,
+    /// How many of its lines a tile is given.
+    pub tile_lines: u64,
     /// How many tiles an item, or else the whole pass, has at the nominal batch.
     pub nominal_tiles: u64,
     /// Whether its strides are the same at every batch, so that a kernel may know them.
@@ -54,6 +58,7 @@ impl TiledPass {
         Self {
             pass,
             lines,
+            tile_lines: tile.shape.lines,
             tile,
             nominal_tiles,
             has_fixed_strides: !is_interleaved,
@@ -63,11 +68,20 @@ impl TiledPass {
     }
 
     pub fn line_tiles(&self) -> u64 {
-        self.lines.dimension.length.div_ceil(self.tile.shape.lines)
+        self.lines.dimension.length.div_ceil(self.tile_lines)
     }
 
     pub fn tiles(&self) -> u64 {
         self.line_tiles().saturating_mul(self.pass.line_count())
+    }
+
+    /// Leaves tiles part empty, as long as that only gives work to multiprocessors that had none.
+    pub fn spread_over(&mut self, multiprocessors: u64) {
+        const MOST_SPREAD: u64 = 4;
+        let fewest_lines = self.tile.shape.lines.div_ceil(MOST_SPREAD);
+        while self.tile_lines > fewest_lines && 2 * self.tiles() <= multiprocessors {
+            self.tile_lines = self.tile_lines.div_ceil(2);
+        }
     }
 
     /// Where this side finds the twiddles that join it to another pass, if it has any.
@@ -82,6 +96,14 @@ impl TiledPass {
         } else {
             Table::Large(order)
         })
+    }
+}
+
+impl fmt::Display for TiledPass {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}, {} lines a tile", self.pass, self.tile_lines)?;
+        let mut tables = SIDES.into_iter().filter_map(|side| self.twiddle_table(side));
+        tables.try_for_each(|table| write!(formatter, ", joined by {table:?}"))
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Tuning {
     /// The largest tile that leaves a multiprocessor room for others.
     pub large_tile_bytes: u64,
     pub largest_tile_bytes: u64,
+    /// A block with a larger tile than this asks the cache for a later one.
+    pub prefetched_tile_bytes: u64,
     /// How many adjacent bytes device memory serves at nearly its full speed.
     pub run_bytes: u64,
     /// Rather than have shorter runs than this, columns take several passes.
@@ -55,6 +57,7 @@ impl Tuning {
             medium_tile_bytes: (shared / 2).min(36 * KIB),
             large_tile_bytes: (shared / 2).min(72 * KIB),
             largest_tile_bytes: shared,
+            prefetched_tile_bytes: if device.vendor == Vendor::Amd { u64::MAX } else { 72 * KIB },
             run_bytes,
             shortest_run_bytes: run_bytes / 4,
             longest_factor: shared / (run_bytes / 2),

@@ -4,7 +4,7 @@ use rosehip::fft::Kind::{Complex, ComplexToReal, RealToComplex};
 use rosehip::fft::{
     Access, Axis, Callbacks, Direction, Kind, Plan, Precision, Problem, Recipe, Side, Tuning,
 };
-use rosehip::gpu::{Buffer, Device, Stream};
+use rosehip::gpu::{Buffer, Description, Device, Stream};
 use rosehip_harness::fft::{self, Array, GAP_BYTE};
 use rosehip_harness::in_own_process;
 
@@ -118,7 +118,7 @@ pub fn error_of(problem: &Problem, recipe: &Recipe) -> f64 {
 #[test]
 fn a_pipeline_hands_over_in_the_output_or_in_a_ring() {
     let apart = packed(Complex, &[1080], BATCH);
-    check(&apart, &["12 items in 12 places", "from output to output"]);
+    check(&apart, &["12 items in 12 places", "from output to output", "Large(1080)"]);
     check(&Problem { in_place: true, ..apart }, &["12 items in 2 places"]);
 }
 
@@ -141,7 +141,10 @@ fn a_setting_starts_each_pass_by_itself() {
 fn interleaved_transforms_go_in_bands_of_which_the_last_may_be_narrow() {
     for in_place in [false, true] {
         for (batch, sign) in [(1, "a pass at a time"), (5, "a pass at a time"), (70, "5 items")] {
-            check(&Problem { in_place, ..interleaved(Complex, 300, batch, 70) }, &[sign]);
+            check(
+                &Problem { in_place, ..interleaved(Complex, 300, batch, 70) },
+                &[sign, "Roots(300)"],
+            );
         }
     }
 }
@@ -168,9 +171,24 @@ fn one_long_transform_is_handed_over_in_bands() {
 
 #[test]
 fn a_partial_pass_shares_an_axis_between_two_trips() {
-    check(&packed(Complex, &[6, 60, 24], 2), &["[[15], [6, 4]]", "[[6], [4]]"]);
+    check(&packed(Complex, &[6, 60, 24], 2), &["[[15], [6, 4]]", "[[6], [4]]", "Partial { near"]);
     for kind in [RealToComplex, ComplexToReal] {
         check(&packed(kind, &[64, 48], 3), &["halved [[4], [6, 4]]", "[[16]]"]);
+    }
+}
+
+#[test]
+fn real_devices_use_every_table_that_joins_passes() {
+    let uses = [
+        (packed(Complex, &[1 << 20], 1), "Large"),
+        (interleaved(Complex, 1 << 14, 100, 100), "Roots"),
+        (packed(Complex, &[1080, 1920], 1), "Partial"),
+    ];
+    for device in ["gfx942", "gfx1100", "sm_90"].map(|name| Description::typical(name).unwrap()) {
+        for (problem, table) in &uses {
+            let recipe = Recipe::choose(problem, &device).unwrap().to_string();
+            assert!(recipe.contains(table), "no {table} in {recipe}");
+        }
     }
 }
 

@@ -6,7 +6,7 @@ template <int P, bool IS_INPUT> struct End {
     static constexpr Side SIDE = IS_INPUT ? PASSES[P].input : PASSES[P].output;
     static constexpr Form FORM = SIDE.form;
     static constexpr Reach REACH = SIDE.reach;
-    static constexpr bool IS_STREAMED = SIDE.is_streamed && REACH == Reach::Wide;
+    static constexpr bool IS_HINTED = SIDE.is_hinted && REACH == Reach::Wide;
     static constexpr int STRIDE = SIDE.stride;
     static constexpr bool IS_CHIRPED = SIDE.is_chirped;
     static constexpr int TWIDDLE_LEVELS = SIDE.twiddle_levels;
@@ -133,11 +133,12 @@ template <int P, bool IS_INPUT> struct End {
 };
 
 // Every read of the caller's input is here. The offset counts elements, and PARTS reals make one.
-template <class End, int PARTS> DEVICE auto read_element(const SideArguments& side, i64 offset) {
+template <class End, int PARTS> DEVICE auto read_element(const PassArguments& pass, i64 offset) {
+    const SideArguments& side = pass.input;
     using Part = typename End::Part;
     const Part* address = static_cast<const Part*>(side.data) + PARTS * offset;
-    if constexpr (End::IS_STREAMED) {
-        return load_pack_once<PARTS>(address);
+    if constexpr (End::IS_HINTED) {
+        return load_pack_hinted<PARTS>(address, cache_hint(pass.is_streamed));
     } else if constexpr (End::REACH == Reach::Wide) {
         return load_pack<PARTS>(address);
     } else if constexpr (End::REACH == Reach::Narrow) {
@@ -151,11 +152,13 @@ template <class End, int PARTS> DEVICE auto read_element(const SideArguments& si
 
 // Every write of the caller's output is here.
 template <class End, int PARTS>
-DEVICE void write_element(const SideArguments& side, i64 offset,
+DEVICE void write_element(const PassArguments& pass, i64 offset,
                           Pack<typename End::Part, PARTS> element) {
+    const SideArguments& side = pass.output;
     using Part = typename End::Part;
     Part* address = static_cast<Part*>(side.data) + PARTS * offset;
-    if constexpr (End::IS_STREAMED) store_pack_once(address, element);
+    if constexpr (End::IS_HINTED)
+        store_pack_hinted(address, element, cache_hint(pass.is_streamed));
     else if constexpr (End::REACH == Reach::Wide) store_pack(address, element);
     else if constexpr (End::REACH != Reach::Narrow) call_store<End::REACH>(side, offset, element);
     else UNROLL for (int part = 0; part < PARTS; part++) address[part] = element[part];
@@ -166,14 +169,14 @@ template <int P> struct Source : End<P, true> {
     using Stored = typename Base::Stored;
 
     DEVICE void read_point(i64 offset, Stored& point) const {
-        const SideArguments& side = this->pass.input;
+        const PassArguments& pass = this->pass;
         if constexpr (Base::FORM == Form::Real) {
-            point.re = read_element<Base, 1>(side, offset).at[0], point.im = {};
+            point.re = read_element<Base, 1>(pass, offset).at[0], point.im = {};
         } else if constexpr (Base::FORM == Form::RealPairs) {
-            point.re = read_element<Base, 1>(side, offset).at[0];
-            point.im = read_element<Base, 1>(side, offset + side.stride / 2).at[0];
+            point.re = read_element<Base, 1>(pass, offset).at[0];
+            point.im = read_element<Base, 1>(pass, offset + pass.input.stride / 2).at[0];
         } else {
-            const auto element = read_element<Base, 2>(side, offset);
+            const auto element = read_element<Base, 2>(pass, offset);
             point.re = element.at[0], point.im = element.at[1];
         }
     }
@@ -213,16 +216,16 @@ template <int P> struct Target : End<P, false> {
     using Part = typename Base::Part;
 
     DEVICE void write_point(i64 offset, const Value& value) const {
-        const SideArguments& side = this->pass.output;
-        const Part re = convert<Part>(value.re * side.scales.re);
-        const Part im = convert<Part>(value.im * side.scales.im);
+        const PassArguments& pass = this->pass;
+        const Part re = convert<Part>(value.re * pass.output.scales.re);
+        const Part im = convert<Part>(value.im * pass.output.scales.im);
         if constexpr (Base::FORM == Form::Real) {
-            write_element<Base, 1>(side, offset, {{re}});
+            write_element<Base, 1>(pass, offset, {{re}});
         } else if constexpr (Base::FORM == Form::RealPairs) {
-            write_element<Base, 1>(side, offset, {{re}});
-            write_element<Base, 1>(side, offset + side.stride / 2, {{im}});
+            write_element<Base, 1>(pass, offset, {{re}});
+            write_element<Base, 1>(pass, offset + pass.output.stride / 2, {{im}});
         } else {
-            write_element<Base, 2>(side, offset, {{re, im}});
+            write_element<Base, 2>(pass, offset, {{re, im}});
         }
     }
 

@@ -13,7 +13,7 @@ struct Side {
     Route route;
     Reach reach;
     bool is_scratch;
-    bool is_streamed;
+    bool is_hinted;
     int stride;  // or 0, if only the arguments tell
     bool lines_first;
     bool is_chirped;
@@ -81,10 +81,14 @@ struct SideArguments {
     };
 };
 
+enum class Mode : u32 { OnePass, Clear, Pipelined };
+
 struct Schedule {
     u32* counters;
     u32 first_block;
+    Mode mode;
     u32 only_pass;
+    u32 prefetch_distance;
     u32 bands;
     u32 last_band_width;
     u32 padding;
@@ -99,7 +103,9 @@ struct PassArguments {
     Schedule schedule;
     u32 tiles_per_item;
     u32 tickets_per_round;
-    u64 line_tiles;
+    u32 line_tiles;
+    u32 tile_lines;
+    u64 is_streamed;
     SideArguments input;
     SideArguments output;
     const void* stage_twiddles;

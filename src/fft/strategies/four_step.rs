@@ -1,6 +1,8 @@
 //! Long smooth transforms: the index is cut into digits, and each digit gets a pass. No pass only
 //! transposes, and a real transform takes no more passes than a complex one.
 
+use std::cmp::Reverse;
+
 use super::one_block;
 use crate::fft::factors::{falling_weights, rising_weights, split};
 use crate::fft::pass::{Dimension, Form, Home, Pass, Position, Task, View};
@@ -8,14 +10,7 @@ use crate::fft::planner::Planner;
 use crate::fft::{Kind, Side, Tuning};
 
 pub fn plan(planner: &mut Planner, task: &Task) {
-    let mut factors = factors(planner.tuning, task.dimensions[task.axis()].length, 2);
-    // An even digit makes the better real one. It goes next to the real side.
-    if task.kind != Kind::Complex {
-        factors.sort_by_key(|factor| factor % 2);
-    }
-    if task.kind == Kind::ComplexToReal {
-        factors.reverse();
-    }
+    let factors = ordered_factors(planner, task);
     let last = factors.len() - 1;
     let real_digit = match task.kind {
         Kind::Complex => None,
@@ -49,6 +44,27 @@ pub fn plan(planner: &mut Planner, task: &Task) {
         }
         planner.passes.push(pass);
     }
+}
+
+/// The factors in the order of their passes.
+fn ordered_factors(planner: &Planner, task: &Task) -> Vec<u64> {
+    let mut factors = factors(planner.tuning, task.dimensions[task.axis()].length, 2);
+    if task.kind == Kind::Complex {
+        // Of two, the first is the stride of all but one access, so it should be the rounder.
+        if factors.len() == 2 {
+            let run = planner.values_per_run();
+            factors.sort_by_key(|factor| Reverse((factor | run).trailing_zeros()));
+        }
+        return factors;
+    }
+    // A short middle digit lets the two passes on the real side share a launch.
+    factors[1..].reverse();
+    // An even digit makes the better real one. It goes next to the real side.
+    factors.sort_by_key(|factor| factor % 2);
+    if task.kind == Kind::ComplexToReal {
+        factors.reverse();
+    }
+    factors
 }
 
 /// The first pass transposes, so it cannot work in place.

@@ -60,10 +60,13 @@ fn form(kind: Kind, side: Side) -> Form {
 fn padded_factors(planner: &Planner, length: u64) -> Vec<u64> {
     /// What the trips through memory cost, in instructions per point.
     const MEMORY_COST: f64 = 100.0;
-    const FEWEST_ROWS: u64 = 16;
+    /// More rows need less padding, but a row that fills a small tile is worth having few.
+    const USUAL_ROWS: u64 = 16;
+    const FEWEST_ROWS: u64 = 4;
     let (tuning, least) = (planner.tuning, one_block::least_padding(length));
-    let longest_row = 2 * tuning.small_tile_bytes / planner.value_bytes();
-    let row = 1 << longest_row.min(least / FEWEST_ROWS).max(2).ilog2();
+    let small_row = tuning.small_tile_bytes / planner.value_bytes();
+    let row = (least / USUAL_ROWS).clamp(small_row, 2 * small_row).min(least / FEWEST_ROWS);
+    let row = 1 << row.max(2).ilog2();
 
     let cost = |rows: u64| rows as f64 * (MEMORY_COST + one_block::arithmetic_cost(rows));
     let fewest_rows = least.div_ceil(row);

@@ -60,11 +60,15 @@ DEVICE double square_root(double x) { return __builtin_sqrt(x); }
 DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
 DEVICE double magnitude(double x) { return __builtin_fabs(x); }
 
-// For data that nothing will touch again soon, so that the caches can drop it first. Whether AMD's
-// hint for that pays is not known.
-template <int N, class T> DEVICE Pack<T, N> load_pack_once(const T* address) {
+// Asks the last-level cache for what lies at an address. Most of AMD's GPUs cannot.
+DEVICE void prefetch(const void*) {}
+
+// Accesses that tell the cache about their data. Its neighbours will be read too, and if it is
+// streamed nothing will touch it again soon. Whether AMD's hints would pay is not known.
+DEVICE u64 cache_hint(bool) { return 0; }
+template <int N, class T> DEVICE Pack<T, N> load_pack_hinted(const T* address, u64) {
     return load_pack<N>(address);
 }
-template <int N, class T> DEVICE void store_pack_once(T* address, const Pack<T, N>& pack) {
+template <int N, class T> DEVICE void store_pack_hinted(T* address, const Pack<T, N>& pack, u64) {
     store_pack(address, pack);
 }
