@@ -10,7 +10,6 @@ pub const MOST_PASSES: usize = 3;
 const USUAL_BAND_SHARE: u64 = 8;
 const LARGEST_BAND_SHARE: u64 = 3;
 
-#[derive(Clone)]
 pub struct Group {
     pub passes: Vec<Pass>,
     /// The dimensions that every pass loops over and no tile spans, fastest first. They number the
@@ -38,7 +37,14 @@ impl Group {
             return None;
         }
         let counts = 2..=MOST_PASSES.min(passes.len());
-        counts.rev().find_map(|count| Self::of(passes[..count].to_vec()).in_items(planner))
+        let first = |count| Self::of(passes[..count].to_vec());
+        counts.rev().find_map(|count| first(count).in_items(planner)).or_else(|| {
+            // The last two passes, handing over in the output, overwrite an item as they read it.
+            // So they still gain when the cache holds only a part.
+            let largest = 2 * planner.tuning.largest_item_bytes;
+            let pair = (passes.len() == 2).then(|| first(2));
+            pair.filter(|pair| !pair.uses_scratch() && pair.has_items_within(largest, planner))
+        })
     }
 
     /// The same passes, if the cache holds their items as they are or cut into bands.
@@ -48,13 +54,7 @@ impl Group {
             return Some(self);
         }
         let largest_band = largest / LARGEST_BAND_SHARE;
-        let banded = self.clone().in_bands(planner);
-        // Two passes that hand over in the output overwrite an item as they read it, so they still
-        // gain when the cache holds only a part.
-        let gains = self.passes.len() == 2
-            && !self.uses_scratch()
-            && self.has_items_within(2 * largest, planner);
-        banded.filter(|it| it.has_items_within(largest_band, planner)).or(gains.then_some(self))
+        self.in_bands(planner).filter(|group| group.has_items_within(largest_band, planner))
     }
 
     fn of(passes: Vec<Pass>) -> Self {
