@@ -10,6 +10,7 @@ use super::{
     TensorMap, Vendor,
 };
 
+const DEINITIALIZED: c_int = 4;
 const CONTEXT_IS_DESTROYED: c_int = 709;
 const MEMORY_BY_ADDRESS: c_int = 4;
 const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
@@ -173,6 +174,11 @@ impl Driver for Cuda {
         let status = call();
         if status == SUCCESS {
             return Ok(());
+        }
+        if status == DEINITIALIZED {
+            // By now it has no text for its statuses either.
+            let text = "the driver has shut down, as the process is exiting";
+            return Err(driver::error(function, status, text.to_owned()));
         }
         let mut text = null();
         // SAFETY: it stores a static C string, or null.
