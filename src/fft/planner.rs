@@ -61,7 +61,7 @@ impl<'a> Planner<'a> {
         let mut order: Vec<_> = (0..dimensions.len()).collect();
         order.sort_by_key(|&index| {
             let dimension = &dimensions[index];
-            (!dimension.steps(), dimension.is_batch && !self.is_interleaved, like[index])
+            (dimension.is_batch && !self.is_interleaved, !dimension.steps(), like[index])
         });
         let outermost = order.iter().copied().rfind(|&index| dimensions[index].steps());
         let (mut strides, mut size) = (vec![0; dimensions.len()], 1_u64);

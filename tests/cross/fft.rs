@@ -3,7 +3,7 @@
 use rosehip::fft::Kind::{Complex, ComplexToReal, RealToComplex};
 use rosehip::fft::Precision::{Double, Half, Single};
 use rosehip::fft::{Access, Axis, Kind, Precision, Problem, Recipe, Side};
-use rosehip::gpu::Description;
+use rosehip::gpu::{Description, Vendor};
 
 use crate::case::Case;
 
@@ -27,7 +27,8 @@ const POINTS: u64 = 1 << 26;
 
 pub fn cases(device: &Description) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    for &(kind, precision, length) in TRANSFORMS {
+    let prefetching = (device.vendor == Vendor::Nvidia).then_some(&(Complex, Single, 1 << 14));
+    for &(kind, precision, length) in TRANSFORMS.iter().chain(prefetching) {
         let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();
         for (place, variant) in recipe.variants().into_iter().enumerate() {
             if cases.iter().all(|case| case.variant != variant) {

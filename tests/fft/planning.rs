@@ -8,7 +8,8 @@ use rosehip_harness::runtime::call_hip;
 use rosehip_harness::{call, in_own_process, succeed};
 
 use crate::api::*;
-use crate::case::{Case, Data, Kind, check_all};
+use crate::case::{self, Case, Data, Kind, check_all};
+use crate::layouts::random_case;
 
 const COSTS: [&str; 4] = ["compiles", "allocations", "launches", "waits"];
 const LIVE: [&str; 3] = ["live allocations", "live events", "live streams"];
@@ -63,7 +64,8 @@ fn plans_that_differ_in_batch_share_their_kernels() {
 fn kernels_are_the_same_from_a_batch_of_one_to_a_huge_one() {
     use rosehip::fft::Kind::*;
     use rosehip::fft::Precision::*;
-    let shapes: [(_, _, &[u64]); 12] = [
+    let shapes: [(_, _, &[u64]); 13] = [
+        (ComplexToReal, Single, &[297, 572, 1]),
         (Complex, Single, &[60]),
         (RealToComplex, Single, &[999]),
         (Complex, Single, &[4096]),
@@ -103,6 +105,38 @@ fn kernels_are_the_same_from_a_batch_of_one_to_a_huge_one() {
             }
         }
     }
+}
+
+#[test]
+fn kernels_of_random_layouts_are_the_same_at_every_batch() {
+    let devices = ["gfx1030", "sm_90"].map(|name| Description::typical(name).unwrap());
+    check_all(&Vec::from_iter(0..100), |&seed| {
+        let case = random_case(&mut fastrand::Rng::with_seed(seed));
+        let is_packed = |side: &case::Embedding| side.distance != 1;
+        let has_room = case.embeddings.iter().flatten().all(is_packed);
+        let batches =
+            [1, 2, case.batch, 5000].into_iter().filter(|&it| has_room || it <= case.batch);
+        let shapes: Vec<_> = batches.map(|batch| shape_of(&case, batch)).collect();
+        for device in &devices {
+            expect_the_same_kernels(&shapes, Placement::OutOfPlace, device);
+        }
+    });
+}
+
+fn shape_of(case: &Case, batch: usize) -> Shape {
+    use rosehip::fft::{Kind::*, Precision::*};
+    let wide = |numbers: &[usize]| numbers.iter().map(|&number| number as u64).collect();
+    let layout = case.embeddings.as_ref().map_or(Packed, |sides| {
+        let [input, output] = sides.each_ref().map(|side| Embedding {
+            lengths: wide(&side.lengths),
+            stride: side.stride as u64,
+            distance: side.distance as u64,
+        });
+        Embedded { input, output }
+    });
+    let kind = [Complex, Complex, RealToComplex, ComplexToReal][case.kind as usize];
+    let precision = [Half, Single, Double][case.precision as usize];
+    Shape { lengths: wide(&case.lengths), batch: batch as u64, kind, precision, layout }
 }
 
 fn expect_the_same_kernels(shapes: &[Shape], placement: Placement, device: &Description) {
