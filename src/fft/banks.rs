@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::Side;
 use super::pass::{Method, SIDES};
-use super::tile::{Digit, Route, Shape};
+use super::tile::{Digit, Route, TileShape};
 
 /// The width of all the banks together, on every GPU that we know.
 const BANK_ROW_BYTES: u64 = 128;
@@ -25,7 +25,7 @@ pub struct Order {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct BankLayout {
     /// The weight of each digit in shared memory.
     pub strides: Vec<u64>,
     /// From one line to the next.
@@ -36,8 +36,9 @@ pub struct Layout {
     pub orders: Vec<Order>,
 }
 
-pub fn lay_out(shape: &Shape, most_bytes: u64) -> Layout {
-    static KNOWN: LazyLock<Mutex<HashMap<(Shape, u64), Layout>>> = LazyLock::new(Mutex::default);
+pub fn lay_out(shape: &TileShape, most_bytes: u64) -> BankLayout {
+    static KNOWN: LazyLock<Mutex<HashMap<(TileShape, u64), BankLayout>>> =
+        LazyLock::new(Mutex::default);
     let mut known = KNOWN.lock();
     let entry = known.entry((shape.clone(), most_bytes));
     entry.or_insert_with(|| Search::new(shape, most_bytes).best_layout()).clone()
@@ -50,7 +51,7 @@ struct Pattern {
 }
 
 struct Search<'a> {
-    shape: &'a Shape,
+    shape: &'a TileShape,
     most_slots: u64,
     banks: u64,
     /// The patterns that each access can choose from: first those of the stages, then the others.
@@ -58,7 +59,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(shape: &'a Shape, most_bytes: u64) -> Self {
+    fn new(shape: &'a TileShape, most_bytes: u64) -> Self {
         let stage_patterns = |stage| {
             let orders = stage_orders(shape, stage).into_iter();
             orders.map(|order| Pattern::new(shape, Some(stage), order)).collect()
@@ -76,7 +77,7 @@ impl<'a> Search<'a> {
         Self { shape, most_slots: most_bytes / shape.value_bytes, banks, accesses }
     }
 
-    fn best_layout(&self) -> Layout {
+    fn best_layout(&self) -> BankLayout {
         let mut padding = vec![0; self.shape.digits.len()];
         let mut best = self.evaluate(&padding, 0);
         for _sweep in 0..2 {
@@ -101,8 +102,8 @@ impl<'a> Search<'a> {
     }
 
     /// The cost and layout of leaving `padding[d]` slots free after all values of digit `d`.
-    fn evaluate(&self, padding: &[u64], swizzle_shift: u32) -> (f64, Layout) {
-        let Shape { digits, lines, method, .. } = self.shape;
+    fn evaluate(&self, padding: &[u64], swizzle_shift: u32) -> (f64, BankLayout) {
+        let TileShape { digits, lines, method, .. } = self.shape;
         let mut fastest_first: Vec<_> = (0..digits.len()).collect();
         fastest_first.sort_by_key(|&digit| digits[digit].input_weight);
         let (mut strides, mut pitch) = (vec![0; digits.len()], 1);
@@ -112,7 +113,7 @@ impl<'a> Search<'a> {
         }
         pitch += u64::from(*method == Method::Rader);
 
-        let mut layout = Layout { strides, pitch, swizzle_shift, orders: Vec::new() };
+        let mut layout = BankLayout { strides, pitch, swizzle_shift, orders: Vec::new() };
         if lines * pitch > self.most_slots && padding.iter().any(|&amount| amount > 0) {
             return (f64::INFINITY, layout);
         }
@@ -131,7 +132,7 @@ impl<'a> Search<'a> {
 }
 
 /// The orders that a stage may take, the preferred one first.
-fn stage_orders(shape: &Shape, stage: usize) -> Vec<Order> {
+fn stage_orders(shape: &TileShape, stage: usize) -> Vec<Order> {
     const SHORT_LINE_BUTTERFLIES: u64 = 16;
     let is_last = stage + 1 == shape.digits.len();
     let dictated = |along| vec![Order { along, lines_first: shape.gate(along).lines_first }];
@@ -153,7 +154,7 @@ fn stage_orders(shape: &Shape, stage: usize) -> Vec<Order> {
 
 impl Pattern {
     /// The accesses of a stage's butterflies, or of a copy.
-    fn new(shape: &Shape, stage: Option<usize>, order: Order) -> Self {
+    fn new(shape: &TileShape, stage: Option<usize>, order: Order) -> Self {
         let weight = |digit: &Digit| match order.along {
             Side::Input => digit.input_weight,
             Side::Output => digit.output_weight,
@@ -173,7 +174,7 @@ impl Pattern {
     }
 
     /// The mean number of turns that the banks take to serve as many threads as there are banks.
-    fn conflicts(&self, layout: &Layout, banks: u64) -> f64 {
+    fn conflicts(&self, layout: &BankLayout, banks: u64) -> f64 {
         let mut turns = 0;
         for together in self.threads.chunks(banks as usize) {
             let mut waiting = [0_u32; BANK_ROW_BYTES as usize / size_of::<[f32; 2]>()];

@@ -2,7 +2,7 @@
 
 use super::Tuning;
 use super::pass::Method;
-use super::tile::Shape;
+use super::tile::{Gate, Route, TileShape};
 use super::tiled_pass::TiledPass;
 use crate::gpu::Description;
 
@@ -10,7 +10,7 @@ use crate::gpu::Description;
 const JOB_BYTES: u64 = 64;
 const FEWEST_REGISTERS: u64 = 48;
 const MOST_REGISTERS: u64 = 255;
-/// More loads under way than fill these gain nothing.
+/// A stage that loads for several butterflies gains nothing from filling more than these.
 const MOST_REGISTERS_IN_FLIGHT: u64 = 64;
 const REGISTER_GRANULE: u64 = 8;
 /// A multiprocessor's registers are in this many files, each of which serves whole waves.
@@ -36,7 +36,7 @@ impl Block {
     /// A block that suits all the passes of a launch.
     pub fn new(passes: &[TiledPass], device: &Description, tuning: &Tuning) -> Self {
         let shapes = || passes.iter().map(|pass| &pass.tile.shape);
-        let most = |measure: &dyn Fn(&Shape) -> u64| shapes().map(measure).fold(0, u64::max);
+        let most = |measure: &dyn Fn(&TileShape) -> u64| shapes().map(measure).fold(0, u64::max);
         // Blocks hide each other's waiting, which is worth more than many threads in one.
         let (least_bytes, fewest_blocks) =
             if passes.len() > 1 { (JOB_BYTES, tuning.pipeline_blocks) } else { (0, 2) };
@@ -50,7 +50,12 @@ impl Block {
             (capacity / tiles_that_fit.min(fewest_blocks)).min(device.max_threads_per_block.into());
         let wanted = most(&|shape| wanted_threads(shape, tuning)).min(most_threads);
         let cost = |threads: u64| {
-            let turns: f64 = passes.iter().map(|pass| thread_turns(pass, threads)).sum();
+            let turns: f64 = passes
+                .iter()
+                .map(|pass| {
+                    thread_turns(pass, threads) * torn_store_factor(&pass.tile.shape, threads)
+                })
+                .sum();
             let distance = (threads as f64 / wanted as f64).ln().abs();
             turns * (1.0 + DISTANCE_COST * distance) / ((resident(threads) * threads) as f64).sqrt()
         };
@@ -60,8 +65,10 @@ impl Block {
 
         let lanes = (resident(threads) * threads).next_multiple_of(REGISTER_FILES * wave);
         let granted = (u64::from(device.registers_per_multiprocessor) / lanes).min(MOST_REGISTERS);
-        let for_points =
-            granted.saturating_sub(most(&bookkeeping_registers)).min(MOST_REGISTERS_IN_FLIGHT);
+        let mut for_points = granted.saturating_sub(most(&bookkeeping_registers));
+        if shapes().any(|shape| shape.input.route == Route::Direct) {
+            for_points = for_points.min(MOST_REGISTERS_IN_FLIGHT);
+        }
         Self {
             threads: threads as u32,
             shared_bytes: shared_bytes as u32,
@@ -86,30 +93,48 @@ fn threads_that_fit(registers: u64, device: &Description) -> u64 {
     by_registers.min(device.max_threads_per_multiprocessor.into())
 }
 
-fn registers_per_point(shape: &Shape) -> u64 {
+fn registers_per_point(shape: &TileShape) -> u64 {
     shape.value_bytes / size_of::<u32>() as u64
 }
 
 /// What a thread needs besides its points and their twiddles, as measured in points.
-fn bookkeeping_registers(shape: &Shape) -> u64 {
+fn bookkeeping_registers(shape: &TileShape) -> u64 {
     let points = if shape.method == Method::Plain { 8 } else { 12 };
     points * registers_per_point(shape)
 }
 
 /// A butterfly's points, and half as many twiddles.
-fn registers(shape: &Shape, tuning: &Tuning) -> u64 {
+fn registers(shape: &TileShape, tuning: &Tuning) -> u64 {
     let points = points_per_thread(shape, tuning) * registers_per_point(shape);
     let registers =
         (points + points / 2 + bookkeeping_registers(shape)) * tuning.register_percent / 100;
     registers.next_multiple_of(REGISTER_GRANULE).clamp(FEWEST_REGISTERS, MOST_REGISTERS)
 }
 
-fn points_per_thread(shape: &Shape, tuning: &Tuning) -> u64 {
+fn points_per_thread(shape: &TileShape, tuning: &Tuning) -> u64 {
     shape.largest_radix().max(tuning.points_per_thread)
 }
 
-fn wanted_threads(shape: &Shape, tuning: &Tuning) -> u64 {
+fn wanted_threads(shape: &TileShape, tuning: &Tuning) -> u64 {
     (shape.lines * shape.points()).div_ceil(points_per_thread(shape, tuning))
+}
+
+/// Where the last stage's runs end within sectors of memory, its first and last rounds each write
+/// part of one. That is slow unless they come close together.
+fn torn_store_factor(shape: &TileShape, threads: u64) -> f64 {
+    const SECTOR_BYTES: u64 = 32;
+    const FREE_POINTS: u64 = 12;
+    const COST_PER_POINT: f64 = 0.015;
+    let last = shape.digits[shape.digits.len() - 1];
+    let is_torn = shape.method == Method::Plain
+        && shape.output == Gate { route: Route::Direct, lines_first: false }
+        && !(last.output_weight * shape.value_bytes).is_multiple_of(SECTOR_BYTES);
+    let points_between = (last.output_weight.div_ceil(threads) - 1) * last.radix;
+    if is_torn {
+        1.0 + COST_PER_POINT * points_between.saturating_sub(FREE_POINTS) as f64
+    } else {
+        1.0
+    }
 }
 
 /// The points that the stages would have done if no thread idled in their last rounds, and as many

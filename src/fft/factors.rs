@@ -40,7 +40,7 @@ pub fn products_between(primes: &[u64], least: u64, most: u64) -> Vec<u64> {
 
 /// `n` as a product of as few factors as `limit` allows, and at least `fewest`, largest first. Of
 /// those products it is the one whose factors cost least. A prime above `limit` stands alone.
-pub fn split(n: u64, fewest: usize, limit: u64, cost: impl Fn(u64) -> f64) -> Vec<u64> {
+pub fn factorize(n: u64, fewest: usize, limit: u64, cost: impl Fn(u64) -> f64) -> Vec<u64> {
     let mut factors = prime_factors(n);
     let most = factors.len();
     factors.retain(|&prime| prime > limit);
@@ -102,8 +102,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_split_has_the_fewest_factors_and_then_the_cheapest() {
-        let balanced = |n, fewest, limit| split(n, fewest, limit, |factor| factor as f64);
+    fn a_factorization_has_the_fewest_factors_and_then_the_cheapest() {
+        let balanced = |n, fewest, limit| factorize(n, fewest, limit, |factor| factor as f64);
         assert_eq!(balanced(4096, 1, 32), [16, 16, 16]);
         assert_eq!(balanced(1000, 1, 32), [10, 10, 10]);
         assert_eq!(balanced(2 * 17 * 41, 1, 16), [41, 17, 2]);

@@ -47,6 +47,7 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
         .alias("Storage", type_name(precision))
         .int("POINTS_IN_REGISTERS", launch.block.points_in_registers)
         .flag("PREFETCHES", launch.prefetch_distance.is_some())
+        .flag("HAS_OUTER_LOOPS", launch.passes.len() > 1 || launch.passes[0].has_outer_loops)
         .define("PASS_LIST", list(passes));
     with_callbacks(variant, &recipe.problem, launch)
 }
@@ -65,27 +66,34 @@ fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     format!("{{{}}}", items.join(", "))
 }
 
-/// A C++ initialiser of a struct.
-fn fields(values: &[&dyn Display]) -> String {
-    list(values)
+/// A C++ struct with these fields, whose names the compiler checks.
+fn record(name: &str, fields: &[(&str, &dyn Display)]) -> String {
+    let fields: Vec<_> =
+        fields.iter().map(|(field, value)| format!("it.{field} = {value}")).collect();
+    format!("RECORD({name}, {})", fields.join(", "))
 }
 
 fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignment) -> String {
     let TiledPass { pass, tile, .. } = &launch.passes[place];
-    let side = |side| side_text(launch, place, side, reach(recipe, pass.end(side).home, alignment));
-    fields(&[
-        &format!("Method::{:?}", pass.core.method),
-        &pass.whole.place_stride.is_some(),
-        &side(Side::Input),
-        &side(Side::Output),
-        &pass.core.points(),
-        &pass.core.row_points(),
-        &tile.shape.lines,
-        &tile.layout.pitch,
-        &tile.layout.swizzle_shift,
-        &tile.shape.digits.len(),
-        &list((0..tile.shape.digits.len()).map(|stage| digit_text(tile, stage))),
-    ])
+    let end = |side| end_text(launch, place, side, reach(recipe, pass.end(side).home, alignment));
+    let stages = tile.shape.digits.len();
+    record(
+        "Pass",
+        &[
+            ("method", &format!("Method::{:?}", pass.core.method)),
+            ("is_part", &pass.whole.place_stride.is_some()),
+            ("input", &end(Side::Input)),
+            ("output", &end(Side::Output)),
+            ("points", &pass.core.points()),
+            ("row_points", &pass.core.row_points()),
+            ("plane_rows", &pass.core.plane_rows()),
+            ("lines", &tile.shape.lines),
+            ("pitch", &tile.layout.pitch),
+            ("swizzle_shift", &tile.layout.swizzle_shift),
+            ("digit_count", &stages),
+            ("digits", &list([list((0..stages).map(|stage| digit_text(tile, stage)))])),
+        ],
+    )
 }
 
 fn reach(recipe: &Recipe, home: Home, alignment: Alignment) -> &'static str {
@@ -102,23 +110,26 @@ fn reach(recipe: &Recipe, home: Home, alignment: Alignment) -> &'static str {
     }
 }
 
-fn side_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
+fn end_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
     let tiled = &launch.passes[place];
     let (end, gate) = (tiled.pass.end(side), tiled.tile.shape.gate(side));
     let [stride, line_stride] = constant_strides(launch, tiled, side);
-    fields(&[
-        &format!("Form::{:?}", end.form),
-        &format!("Route::{:?}", gate.route),
-        &format!("Reach::{reach}"),
-        &matches!(end.home, Home::Scratch(_)),
-        &launch.is_hinted(place, side),
-        &stride,
-        &gate.lines_first,
-        &end.is_chirped,
-        &end.row_stride.is_some(),
-        &tiled.twiddle_table(side).map_or(0, |table| table.levels()),
-        &line_stride,
-    ])
+    record(
+        "EndTraits",
+        &[
+            ("form", &format!("Form::{:?}", end.form)),
+            ("route", &format!("Route::{:?}", gate.route)),
+            ("reach", &format!("Reach::{reach}")),
+            ("is_scratch", &matches!(end.home, Home::Scratch(_))),
+            ("is_hinted", &launch.is_hinted(place, side)),
+            ("stride", &stride),
+            ("lines_first", &gate.lines_first),
+            ("is_chirped", &end.is_chirped),
+            ("has_row_stride", &end.row_stride.is_some()),
+            ("twiddle_levels", &tiled.twiddle_table(side).map_or(0, |table| table.levels())),
+            ("line_stride", &line_stride),
+        ],
+    )
 }
 
 /// The strides of points and lines that are worth a kernel of their own, or else 0: those of packed
@@ -146,12 +157,17 @@ fn digit_text(Tile { shape, layout }: &Tile, stage: usize) -> String {
     let (digit, order) = (shape.digits[stage], layout.orders[stage]);
     let earlier_twiddles =
         shape.digits[..stage].iter().map(|each| radix_entries(each.radix, each.span));
-    fields(&[
-        &digit.radix,
-        &list([digit.input_weight, digit.output_weight, layout.strides[stage]]),
-        &digit.span,
-        &earlier_twiddles.sum::<u64>(),
-        &format!("Numbering::{:?}", order.along),
-        &order.lines_first,
-    ])
+    record(
+        "Digit",
+        &[
+            ("radix", &digit.radix),
+            ("input_weight", &digit.input_weight),
+            ("output_weight", &digit.output_weight),
+            ("slot_weight", &layout.strides[stage]),
+            ("span", &digit.span),
+            ("first_twiddle", &earlier_twiddles.sum::<u64>()),
+            ("order", &format!("Numbering::{:?}", order.along)),
+            ("lines_first", &order.lines_first),
+        ],
+    )
 }

@@ -176,6 +176,11 @@ impl Core {
         self.radices.last().into_iter().flatten().product()
     }
 
+    /// The length of the axis before the rows' own, if there is one.
+    pub fn plane_rows(&self) -> u64 {
+        self.radices.iter().nth_back(1).into_iter().flatten().product()
+    }
+
     /// The points that a line keeps in shared memory.
     pub fn slots(&self) -> u64 {
         self.points() + u64::from(self.method == Method::Rader)
@@ -183,6 +188,10 @@ impl Core {
 }
 
 impl End {
+    pub fn point_bytes(&self, precision: Precision) -> u64 {
+        self.element_bytes(precision) * if self.form == Form::RealPairs { 2 } else { 1 }
+    }
+
     pub fn element_bytes(&self, precision: Precision) -> u64 {
         let precision = self.home.precision(precision);
         match self.form {

@@ -1,7 +1,7 @@
 //! How a block holds the lines of a pass: how many, by which routes they come and go, and in which
 //! order the stages take their digits. kernels/stages.hip has the idea.
 
-use super::banks::{self, Layout};
+use super::banks::{self, BankLayout};
 use super::factors::{falling_weights, rising_weights};
 use super::pass::{Core, Form, Loop, Method, Pass, SIDES, working_precision};
 use super::{Precision, Side, Tuning};
@@ -10,8 +10,9 @@ use super::{Precision, Side, Tuning};
 const FEW_TILES: u64 = 4;
 /// However narrow the points, a run of this many is not worth a copy.
 pub const LONG_RUN_POINTS: u64 = 16;
-/// Nearly two waves' worth, in the stage that has the fewest.
-const FEWEST_BUTTERFLIES: u64 = 56;
+/// How many butterflies the stage with the fewest should have, and how many will do.
+const TWO_WAVES: u64 = 64;
+const NEARLY_TWO_WAVES: u64 = 56;
 
 /// How points get between device memory and the butterflies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +42,7 @@ pub struct Digit {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct TileShape {
     pub method: Method,
     /// In the order of the stages.
     pub digits: Vec<Digit>,
@@ -64,8 +65,8 @@ pub struct Room {
 
 #[derive(Clone, Debug)]
 pub struct Tile {
-    pub shape: Shape,
-    pub layout: Layout,
+    pub shape: TileShape,
+    pub layout: BankLayout,
 }
 
 impl Tile {
@@ -91,20 +92,24 @@ impl Tile {
             Gate { route, lines_first }
         });
         // A tile that is copied in and out spends the longest away from memory, so more and smaller
-        // ones do better.
+        // ones do better, unless its points are narrow there already.
+        let value_bytes = working_precision(precision).complex_bytes();
+        let is_full_width =
+            SIDES.iter().all(|&side| pass.end(side).point_bytes(precision) == value_bytes);
         let is_copied = [input.route, output.route] == [Route::Copied; 2];
         let is_smaller = is_copied
+            && is_full_width
             && pass.core.method == Method::Plain
             && room.to_fill <= tuning.small_tile_bytes;
         let room =
             Room { to_fill: if is_smaller { room.to_fill / 2 } else { room.to_fill }, ..room };
-        let shape = Shape {
+        let shape = TileShape {
             method: pass.core.method,
             digits,
             lines: line_count(pass, lines, room, precision, tuning),
             input,
             output,
-            value_bytes: working_precision(precision).complex_bytes(),
+            value_bytes,
         };
         // Padding must not crowd out one of a few large tiles.
         let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).max(1);
@@ -114,14 +119,14 @@ impl Tile {
     }
 
     pub fn shared_bytes(&self) -> u64 {
-        let Shape { digits, input, output, lines, value_bytes, .. } = &self.shape;
+        let TileShape { digits, input, output, lines, value_bytes, .. } = &self.shape;
         let stays_in_registers =
             digits.len() == 1 && input.route == Route::Direct && output.route == Route::Direct;
         if stays_in_registers { 0 } else { lines * self.layout.pitch * value_bytes }
     }
 }
 
-impl Shape {
+impl TileShape {
     pub fn points(&self) -> u64 {
         self.digits.iter().map(|digit| digit.radix).product()
     }
@@ -175,11 +180,9 @@ fn has_long_runs(
     let end = pass.end(side);
     let is_last = side == Side::Output && pass.core.method == Method::Plain;
     let run = if is_last { digits[digits.len() - 1].output_weight } else { digits[0].input_weight };
-    let point_bytes =
-        end.element_bytes(precision) * if end.form == Form::RealPairs { 2 } else { 1 };
     // A copy would look up a large twiddle for every point, and a butterfly looks up only a few.
     let enough_bytes = tuning.run_bytes / if end.twiddle_order.is_some() { 2 } else { 1 };
-    run >= LONG_RUN_POINTS || run * point_bytes >= enough_bytes
+    run >= LONG_RUN_POINTS || run * end.point_bytes(precision) >= enough_bytes
 }
 
 fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tuning: &Tuning) -> u64 {
@@ -187,12 +190,16 @@ fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tunin
     let line_bytes = core.points() * value_bytes;
     let most = (tuning.largest_tile_bytes / (core.slots() * value_bytes)).max(1);
     let largest_radix = core.radices.iter().flatten().copied().fold(1, u64::max);
-    let to_busy_a_block = (FEWEST_BUTTERFLIES * largest_radix).div_ceil(core.points());
+    let column_element_bytes = pass.column_element_bytes(precision);
+    let to_busy_a_block = match core.points() / largest_radix {
+        1 if column_element_bytes.is_none() => TWO_WAVES,
+        per_line => NEARLY_TWO_WAVES.div_ceil(per_line),
+    };
     let to_fill = (room.to_fill / line_bytes).max(to_busy_a_block).min(most);
 
     let present = lines.dimension.length;
     let is_open_ended = lines.dimension.is_batch && pass.line_count() == present;
-    let Some(element_bytes) = pass.column_element_bytes(precision) else {
+    let Some(element_bytes) = column_element_bytes else {
         let evenly = present.div_ceil(present.div_ceil(to_fill));
         return if is_open_ended { to_fill } else { evenly };
     };

@@ -26,6 +26,8 @@ pub struct TiledPass {
     pub has_fixed_strides: bool,
     /// On each side that is a ring in scratch, the distance between the ring's items.
     pub ring_strides: Position,
+    /// Whether it has loops besides that of its lines, or may have at another batch.
+    pub has_outer_loops: bool,
     lines_share_twiddles: bool,
 }
 
@@ -40,6 +42,7 @@ impl TiledPass {
         pass.loops.retain(|each| !shared.contains(&each.dimension));
 
         let mut nominal = pass.nominal();
+        let nominal_loops = nominal.loops.iter().filter(|each| each.dimension.length > 1).count();
         nominal.loops = merged(nominal.loops);
         let nominal_lines = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
         let tile = Tile::new(&nominal, &nominal_lines, room, problem.precision, tuning);
@@ -56,6 +59,7 @@ impl TiledPass {
         };
         pass.loops.extend(item_loops);
         Self {
+            has_outer_loops: nominal_loops > 1 || !pass.loops.is_empty(),
             pass,
             lines,
             tile_lines: tile.shape.lines,

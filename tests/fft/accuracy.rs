@@ -24,6 +24,9 @@ fn every_kind_of_length_is_within_the_limits() {
         case(Backward, Double, &[100_003]),
         case(RealToComplex, Single, &[1 << 17]),
         case(ComplexToReal, Double, &[3 * 3 * 5 * 5 * 7 * 7 * 11]),
+        // Real volumes that fit a block, whose rows mirror each other along two axes.
+        case(RealToComplex, Single, &[3, 4, 10]),
+        case(ComplexToReal, Double, &[4, 5, 8]),
     ];
     check_all(&cases, Case::check);
 }

@@ -119,15 +119,16 @@ template <int N> DEVICE void butterfly(Value (&x)[N]) {
 
 DEVICE constexpr int bits_below(int n) { return n > 1 ? 1 + bits_below((n + 1) / 2) : 0; }
 
-// Fills in terms[0] · step^r for every r, given step^1, step^2, step^4 and so on. A product costs
-// less than a load, and is at most log2(N) roundings from exact.
+// Multiplies each x[r] by factors[0] · step^r, given step^r in factors[r] where r is a power of two.
+// A product costs less than a load, and is at most log2(N) roundings from exact.
 template <bool FIRST_IS_ONE, int N>
-DEVICE void geometric_series(Value (&terms)[N], const Value* steps) {
-    static_assert(N <= 128);
+DEVICE void multiply_by_powers(Value (&x)[N], const Value (&factors)[N]) {
+    Value products[N];
+    if constexpr (!FIRST_IS_ONE) assign(products[0], factors[0]), multiply(x[0], x[0], factors[0]);
     UNROLL for (u32 r = 1; r < N; r++) {
-        const u32 bit = (r >= 2) + (r >= 4) + (r >= 8) + (r >= 16) + (r >= 32) + (r >= 64);
-        const u32 rest = r - (1 << bit);
-        if (FIRST_IS_ONE && rest == 0) assign(terms[r], steps[bit]);
-        else multiply(terms[r], terms[rest], steps[bit]);
+        const u32 lowest_bit = r & -r;
+        if (FIRST_IS_ONE && r == lowest_bit) assign(products[r], factors[r]);
+        else multiply(products[r], products[r - lowest_bit], factors[lowest_bit]);
+        multiply(x[r], x[r], products[r]);
     }
 }

@@ -13,7 +13,7 @@ template <u32 DIVISOR> DEVICE int remainder(u32 number) {
 // Knowing the range, the compiler drops the checks that no thread can fail.
 DEVICE int thread_in_block() {
     const int thread = thread_index();
-    if (thread < 0 || thread >= THREADS) __builtin_unreachable();
+    if (u32(thread) >= THREADS) __builtin_unreachable();
     return thread;
 }
 

@@ -3,22 +3,22 @@
 
 // One end of pass P.
 template <int P, bool IS_INPUT> struct End {
-    static constexpr Side SIDE = IS_INPUT ? PASSES[P].input : PASSES[P].output;
-    static constexpr Form FORM = SIDE.form;
-    static constexpr Reach REACH = SIDE.reach;
-    static constexpr bool IS_HINTED = SIDE.is_hinted && REACH == Reach::Wide;
-    static constexpr int STRIDE = SIDE.stride;
-    static constexpr bool IS_CHIRPED = SIDE.is_chirped;
-    static constexpr int TWIDDLE_LEVELS = SIDE.twiddle_levels;
+    static constexpr EndTraits TRAITS = IS_INPUT ? PASSES[P].input : PASSES[P].output;
+    static constexpr Form FORM = TRAITS.form;
+    static constexpr Reach REACH = TRAITS.reach;
+    static constexpr bool IS_HINTED = TRAITS.is_hinted && REACH == Reach::Wide;
+    static constexpr int STRIDE = TRAITS.stride;
+    static constexpr bool IS_CHIRPED = TRAITS.is_chirped;
+    static constexpr int TWIDDLE_LEVELS = TRAITS.twiddle_levels;
     static constexpr bool IS_PART = PASSES[P].is_part;
     static constexpr int POINTS = PASSES[P].points;
     static constexpr int ROW_POINTS = PASSES[P].row_points, ROWS = POINTS / ROW_POINTS;
-    static constexpr bool HAS_ROW_STRIDE = SIDE.has_row_stride;
+    static constexpr bool HAS_ROW_STRIDE = TRAITS.has_row_stride;
     static constexpr int LENGTH = POINTS + (PASSES[P].method == Method::Rader);
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
-    static constexpr bool FOLDS = FORM == Form::Hermitian && SIDE.route != Route::Split;
+    static constexpr bool FOLDS = FORM == Form::Hermitian && TRAITS.route != Route::Split;
 
-    using Part = Either<SIDE.is_scratch, Real, Storage>;
+    using Part = Either<TRAITS.is_scratch, Real, Storage>;
     using Stored = Complex<Part>;
     using Index = Either<IS_PART, i64, int>;
 
@@ -115,14 +115,16 @@ template <int P, bool IS_INPUT> struct End {
     template <int STEP, int COUNT> DEVICE void twiddle(int first, Value (&run)[COUNT]) const {
         if constexpr (TWIDDLE_LEVELS > 0) {
             constexpr int UNIT = ROWS > 1 ? ROW_POINTS : 1;
-            constexpr int BITS = STEP < UNIT ? 0 : bits_below(COUNT);
-            Value roots[COUNT], steps[larger(BITS, 1)];
+            constexpr int BITS = bits_below(COUNT);
+            Value roots[COUNT];
             assign(roots[0], joining_root(quotient<UNIT>(first)));
-            UNROLL for (int bit = 0; bit < BITS; bit++)
-                assign(steps[bit], joining_root(STEP / UNIT << bit));
-            if constexpr (BITS > 0) geometric_series<false>(roots, steps);
-            UNROLL for (int r = 0; r < COUNT; r++)
-                multiply(run[r], run[r], roots[BITS > 0 ? r : 0]);
+            if constexpr (STEP < UNIT) {
+                UNROLL for (Value& point : run) multiply(point, point, roots[0]);
+            } else {
+                UNROLL for (int bit = 0; bit < BITS; bit++)
+                    assign(roots[1 << bit], joining_root(STEP / UNIT << bit));
+                multiply_by_powers<false>(run, roots);
+            }
         }
     }
 

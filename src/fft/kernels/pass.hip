@@ -8,7 +8,7 @@ enum class Reach { Wide, Narrow, Pointer, Linked };
 enum class Method { Plain, Rader, Bluestein };
 enum class Numbering { Input, Output, Slot };
 
-struct Side {
+struct EndTraits {
     Form form;
     Route route;
     Reach reach;
@@ -22,30 +22,45 @@ struct Side {
     int line_stride;  // likewise
 };
 
+// These have no DEVICE functions, which AMD's compiler would refuse in a constant's initialiser.
 struct Digit {
     int radix;
-    int weights[3];  // by Numbering
+    int input_weight, output_weight, slot_weight;
     int span;
     int first_twiddle;
     Numbering order;
     bool lines_first;
+
+    constexpr int weight(Numbering numbering) const {
+        if (numbering == Numbering::Slot) return slot_weight;
+        return numbering == Numbering::Input ? input_weight : output_weight;
+    }
 };
 
-constexpr int MAX_DIGITS = 12;
+struct Digits {
+    static constexpr int MOST = 12;
+    Digit at[MOST];
+
+    constexpr Digit operator[](int d) const { return at[d]; }
+};
 
 struct Pass {
     Method method;
     bool is_part;
-    Side input;
-    Side output;
+    EndTraits input;
+    EndTraits output;
     int points;
     int row_points;
+    int plane_rows;
     int lines;
     int pitch;
     int swizzle_shift;
     int digit_count;
-    Digit digits[MAX_DIGITS];
+    Digits digits;
 };
+
+// A struct whose fields are set by name, which C++17 has no initialiser for.
+#define RECORD(Type, ...) [] { Type it{}; __VA_ARGS__; return it; }()
 
 constexpr Pass PASSES[] = PASS_LIST;
 constexpr int PASS_COUNT = sizeof(PASSES) / sizeof(Pass);
@@ -124,10 +139,10 @@ struct Arguments {
     PassArguments passes[PASS_COUNT];
 };
 
-DEVICE Position advance(Position from, Position step, i64 count) {
-    return {from.input + step.input * count, from.output + step.output * count,
-            from.twiddle + step.twiddle * count, from.place + step.place * count,
-            from.fold + step.fold * count};
+DEVICE void advance(Position& position, const Position& step, i64 count) {
+    position.input += step.input * count, position.output += step.output * count;
+    position.twiddle += step.twiddle * count, position.place += step.place * count;
+    position.fold += step.fold * count;
 }
 
 DEVICE Value look_up(const void* table, i64 index) {

@@ -6,21 +6,21 @@
 // digits are adjacent there: undoing the digit reversal costs nothing. Several axes are merely more
 // digits, and a convolution runs the stages forward and then backward, with no reordering at all.
 
-template <int P, int D, Numbering N> constexpr int weight = PASSES[P].digits[D].weights[int(N)];
+template <int P, int D, Numbering N> constexpr int weight = PASSES[P].digits[D].weight(N);
 
 // How much more the number `to` changes than the digits below would suggest, when a digit goes up.
 DEVICE constexpr int carry(const Pass& pass, int digit, Numbering from, Numbering to) {
-    const auto& own = pass.digits[digit].weights;
-    int amount = own[int(to)];
+    const Digit own = pass.digits[digit];
+    int amount = own.weight(to);
     for (int d = 0; d < pass.digit_count; d++) {
-        const Digit& below = pass.digits[d];
-        if (d != digit && below.weights[int(from)] * below.radix == own[int(from)])
-            amount -= below.weights[int(to)] * below.radix;
+        const Digit below = pass.digits[d];
+        if (d != digit && below.weight(from) * below.radix == own.weight(from))
+            amount -= below.weight(to) * below.radix;
     }
     return amount;
 }
 
-template <int P> using Digits = IndicesBelow<PASSES[P].digit_count>;
+template <int P> using AllDigits = IndicesBelow<PASSES[P].digit_count>;
 
 // The same point in another numbering.
 template <int P, Numbering FROM, Numbering TO, int... D>
@@ -43,23 +43,26 @@ template <int P> struct Tile {
     using Stored = typename Source<P>::Stored;
 
     const PassArguments& pass;
-    const Position origin;
+    const Position& origin;
     const int lines_present;
 
     DEVICE Position position(int line) const {
         constexpr int INPUT_STRIDE = PASSES[P].input.line_stride;
         constexpr int OUTPUT_STRIDE = PASSES[P].output.line_stride;
-        Position step = pass.lines.step;
-        if (INPUT_STRIDE != 0) step.input = INPUT_STRIDE;
-        if (OUTPUT_STRIDE != 0) step.output = OUTPUT_STRIDE;
-        return advance(origin, step, line);
+        const Position& step = pass.lines.step;
+        if constexpr (LINES == 1) return origin;
+        else
+            return {origin.input + (INPUT_STRIDE != 0 ? INPUT_STRIDE : step.input) * line,
+                    origin.output + (OUTPUT_STRIDE != 0 ? OUTPUT_STRIDE : step.output) * line,
+                    origin.twiddle + step.twiddle * line, origin.place + step.place * line,
+                    origin.fold + step.fold * line};
     }
     DEVICE Source<P> source(int line) const { return {{pass, position(line)}}; }
     DEVICE Target<P> target(int line) const { return {{pass, position(line)}}; }
 
     template <Numbering N> DEVICE static int slot(int line, int point) {
         constexpr int PITCH = PASSES[P].pitch;
-        return line * PITCH + renumber<P, N, Numbering::Slot>(point, Digits<P>{});
+        return line * PITCH + renumber<P, N, Numbering::Slot>(point, AllDigits<P>{});
     }
 
     // Padding keeps a wave's accesses in different banks. A tile with no room for it is swizzled.
@@ -104,13 +107,12 @@ template <int P, int D, Numbering ORDER> struct Butterfly {
         constexpr int SPAN = PASSES[P].digits[D].span, FIRST = PASSES[P].digits[D].first_twiddle;
         constexpr int UNIT = weight<P, D, Numbering::Input> / SPAN, BITS = bits_below(RADIX);
         if constexpr (SPAN > 1) {
-            const int in_input = renumber<P, ORDER, Numbering::Input>(first, Digits<P>{});
+            const int in_input = renumber<P, ORDER, Numbering::Input>(first, AllDigits<P>{});
             const i64 later = remainder<SPAN>(quotient<UNIT>(in_input));
-            Value steps[BITS], roots[RADIX];
+            Value roots[RADIX];
             UNROLL for (int bit = 0; bit < BITS; bit++)
-                assign(steps[bit], look_up(pass.stage_twiddles, later + (FIRST + bit * SPAN)));
-            geometric_series<true>(roots, steps);
-            UNROLL for (int r = 1; r < RADIX; r++) multiply(points[r], points[r], roots[r]);
+                assign(roots[1 << bit], look_up(pass.stage_twiddles, later + (FIRST + bit * SPAN)));
+            multiply_by_powers<true>(points, roots);
         }
     }
 
@@ -194,7 +196,6 @@ template <int P, int D, Way WAY> struct Stage {
                 if constexpr (!STORES) b.write();
                 else tile.target(b.line).template store<B::STEP>(b.first, b.points);
             }
-        }
-        while (REPEATS && (round += AT_ONCE) < Pieces::ROUNDS);
+        } while (REPEATS && (round += AT_ONCE) < Pieces::ROUNDS);
     }
 };

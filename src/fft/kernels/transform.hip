@@ -7,14 +7,17 @@ struct Location {
 };
 
 DEVICE Location locate(const PassArguments& pass, u32 tile) {
-    u32 rest = tile < pass.line_tiles ? 0 : tile / pass.line_tiles;
+    u32 rest = !HAS_OUTER_LOOPS || tile < pass.line_tiles ? 0 : tile / pass.line_tiles;
     const u64 first_line = u64(tile - rest * pass.line_tiles) * pass.tile_lines;
-    Position origin = advance({}, pass.lines.step, first_line);
-    NO_UNROLL for (int i = 0; rest != 0; i++) {
-        origin = advance(origin, pass.loops[i].step, rest % u32(pass.loops[i].length));
-        rest /= u32(pass.loops[i].length);
+    Location location{{}, int(smaller<u64>(pass.tile_lines, pass.lines.length - first_line))};
+    advance(location.origin, pass.lines.step, first_line);
+    if constexpr (HAS_OUTER_LOOPS) {
+        NO_UNROLL for (int i = 0; rest != 0; i++) {
+            advance(location.origin, pass.loops[i].step, rest % u32(pass.loops[i].length));
+            rest /= u32(pass.loops[i].length);
+        }
     }
-    return {origin, int(smaller<u64>(pass.tile_lines, pass.lines.length - first_line))};
+    return location;
 }
 
 // A block with a very large tile has few others beside it, and leaves device memory idle while it

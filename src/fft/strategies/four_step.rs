@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::one_block;
-use crate::fft::factors::{falling_weights, rising_weights, split};
+use crate::fft::factors::{factorize, falling_weights, rising_weights};
 use crate::fft::pass::{Dimension, Form, Home, Pass, Position, Task, View};
 use crate::fft::planner::Planner;
 use crate::fft::{Kind, Side, Tuning};
@@ -92,7 +92,7 @@ fn even_factors(tuning: &Tuning, length: u64, fewest: usize) -> Vec<u64> {
     const POINTS_PER_SECTOR: u64 = 4;
     const MISALIGNMENT_COST: f64 = 5.0;
     const COST_PER_LENGTH: f64 = 0.25;
-    split(length, fewest, tuning.longest_factor, |factor| {
+    factorize(length, fewest, tuning.longest_factor, |factor| {
         let is_aligned = factor.is_multiple_of(POINTS_PER_SECTOR);
         one_block::cost_per_point(&one_block::radices(tuning, factor))
             + if is_aligned { 0.0 } else { MISALIGNMENT_COST }

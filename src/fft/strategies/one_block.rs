@@ -1,15 +1,18 @@
 //! Transforms that a block does whole: directly, or as Rader's or Bluestein's convolution.
 
-use crate::fft::factors::{is_smooth, prime_factors, products_between, split};
+use crate::fft::factors::{factorize, is_smooth, prime_factors, products_between};
 use crate::fft::pass::{Core, Method, Pass, Task, View};
 use crate::fft::planner::Planner;
 use crate::fft::tile::LONG_RUN_POINTS;
-use crate::fft::{Access, Kind, Tuning};
+use crate::fft::{Access, Kind, Precision, Tuning};
 
 /// The primes of the lengths that a convolution is padded to.
 pub const PADDING_PRIMES: [u64; 4] = [2, 3, 5, 7];
 /// No convolution beats a butterfly of this length.
 const LARGEST_CHEAP_PRIME: u64 = 13;
+const MODEST_RADIX: u64 = 16;
+/// How many stages small tiles do in the time that memory takes to move them, at 8 bytes a point.
+const HIDDEN_STAGES: usize = 4;
 
 // Costs are in instructions per point.
 const STAGE_COST: f64 = 10.0;
@@ -28,7 +31,7 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     }
     let mut passes = Vec::new();
     if lengths.iter().all(|&length| is_smooth(length, tuning.largest_prime)) {
-        passes.push(plain_with_long_runs(planner, task));
+        passes.push(plain_to_suit_memory(planner, task));
     }
     if let [length] = lengths[..]
         && !is_smooth(length, LARGEST_CHEAP_PRIME)
@@ -42,19 +45,55 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
         .min_by(|a, b| cost(&a.core).total_cmp(&cost(&b.core)))
 }
 
-/// A large radix is no gain where it leaves a row such short runs that it must be copied.
-fn plain_with_long_runs(planner: &Planner, task: &Task) -> Pass {
-    let pass = plain(planner.tuning, task);
-    let is_complex_row = task.kind == Kind::Complex
-        && pass.column_element_bytes(planner.problem.precision).is_none();
-    match pass.core.radices[..] {
-        [ref radices]
-            if is_complex_row && matches!(radices[..], [_, run] if run < LONG_RUN_POINTS) =>
-        {
-            let largest_radix = planner.tuning.largest_radix.min(LONG_RUN_POINTS);
-            plain(&Tuning { largest_radix, ..planner.tuning.clone() }, task)
-        }
-        _ => pass,
+/// As [`plain`], but rows get the radices that suit their way to and from device memory.
+fn plain_to_suit_memory(planner: &Planner, task: &Task) -> Pass {
+    let tuning = planner.tuning;
+    let mut pass = plain(tuning, task);
+    if pass.column_element_bytes(planner.problem.precision).is_some() {
+        return pass;
+    }
+    let largest_radix = tuning.largest_radix.min(MODEST_RADIX);
+    let modest = plain(&Tuning { largest_radix, ..tuning.clone() }, task);
+    if must_be_copied(task, &pass.core) || memory_hides_stages(planner, task, &modest) {
+        pass = modest;
+    }
+    if let [radices] = &mut pass.core.radices[..]
+        && task.kind != Kind::RealToComplex
+    {
+        put_best_aligned_last(radices);
+    }
+    pass
+}
+
+/// Whether large radices leave a complex row runs that are too short to move directly.
+fn must_be_copied(task: &Task, core: &Core) -> bool {
+    let [radices] = &core.radices[..] else { return false };
+    task.kind == Kind::Complex && matches!(radices[..], [_, run] if run < LONG_RUN_POINTS)
+}
+
+/// Whether `pass` is the whole problem and would wait for device memory, however its stages were
+/// cut. Smaller butterflies then do better, as more threads fit, and compile in half the time.
+fn memory_hides_stages(planner: &Planner, task: &Task, pass: &Pass) -> bool {
+    let Planner { problem, tuning, .. } = planner;
+    let whole: u64 = problem.axes.iter().map(|axis| axis.length).product();
+    let is_full_width =
+        problem.precision != Precision::Half && (task.kind == Kind::Complex || pass.core.is_halved);
+    let hidden_stages = if is_full_width { HIDDEN_STAGES } else { HIDDEN_STAGES - 1 };
+    task.lengths().iter().product::<u64>() == whole
+        && pass.core.points() * planner.value_bytes() <= tuning.medium_tile_bytes
+        && pass.core.radices.iter().flatten().count() <= hidden_stages
+}
+
+/// The last stage stores runs of all the other radices' product. Loads suffer little from starting
+/// within a cache line, but stores do.
+fn put_best_aligned_last(radices: &mut [u64]) {
+    let points: u64 = radices.iter().product();
+    let alignment = |&stage: &usize| match points / radices[stage] {
+        run if run < LONG_RUN_POINTS => 0,
+        run => run.trailing_zeros().min(LONG_RUN_POINTS.ilog2()),
+    };
+    if let Some(best) = (0..radices.len()).max_by_key(alignment) {
+        radices[best..].rotate_left(1);
     }
 }
 
@@ -80,8 +119,7 @@ fn can_form_one_line(planner: &Planner, task: &Task) -> bool {
         };
         view.strides[last - 1] > view.strides[last] && (first..last - 1).all(is_packed)
     };
-    let can_split = task.axes.len() == 2
-        && task.dimensions[last].length.is_multiple_of(2)
+    let can_split = task.dimensions[last].length.is_multiple_of(2)
         && task.dimensions[last].length > 2
         && task.source.strides[last] == 1
         && task.target.strides[last] == 1
@@ -118,7 +156,7 @@ pub fn convolution(tuning: &Tuning, method: Method, points: u64) -> Core {
 pub fn radices(tuning: &Tuning, points: u64) -> Vec<u64> {
     // A large prime needs many registers anyway.
     let Some(&largest_prime) = prime_factors(points).last() else { return vec![1] };
-    split(points, 1, tuning.largest_radix.max(largest_prime), |radix| radix as f64)
+    factorize(points, 1, tuning.largest_radix.max(largest_prime), |radix| radix as f64)
 }
 
 /// Columns need neighbours in their tile. Axes that could go apart must not make do with few.
