@@ -233,11 +233,14 @@ template <int P> struct Target : End<P, false> {
 
     template <int STEP, int COUNT> DEVICE void store(int first, Value (&run)[COUNT]) const {
         this->template twiddle<STEP>(first, run);
-        this->template for_each_held<COUNT, STEP>(first, [&](int r, i64 offset) INLINED {
-            if constexpr (Base::IS_CHIRPED) {
+        // Outside the stores' branches, the chirp's loads can all be under way at once.
+        if constexpr (Base::IS_CHIRPED) {
+            UNROLL for (int r = 0; r < COUNT; r++) {
                 run[r].im = -run[r].im;
                 this->template chirp<STEP>(first, r, run[r]);
             }
+        }
+        this->template for_each_held<COUNT, STEP>(first, [&](int r, i64 offset) INLINED {
             if constexpr (Base::IS_PART && Base::FOLDS)
                 if (this->template is_mirrored<STEP>(first, r)) run[r].im = -run[r].im;
             write_point(offset, run[r]);
