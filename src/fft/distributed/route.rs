@@ -58,7 +58,9 @@ impl<'a> Route<'a> {
         let wants_shuffle = output.fold.is_some() && !self.shares.is_lopsided(output);
         if is_stuck || wants_shuffle {
             let next = self.next_distribution(remaining, output);
-            let is_uneven = !next.has_regions_of(output) && self.shares.is_uneven(&next);
+            let is_uneven = !next.has_regions_of(output)
+                && self.shares.is_uneven(&next)
+                && !self.shares.is_gathered();
             if is_uneven || self.shares.is_too_long(remaining[0]) || matrix(self.shape).is_some() {
                 return self.transform_cut_axis(remaining.remove(0), output);
             }

@@ -14,6 +14,8 @@ pub const SMALL_BYTES: u64 = 64 << 10;
 /// may hold more, since leaving that takes another exchange.
 const MOST_PERCENT: u64 = 150;
 const MOST_PERCENT_IN_FORMAT: u64 = 180;
+/// A prime up to this size is many times quicker on one device, whose memory it hardly dents.
+const LARGEST_GATHERED_BYTES: u64 = 64 << 20;
 /// Every device has butterflies for the primes up to this.
 const LARGEST_CHEAP_PRIME: u64 = 31;
 /// A larger prime takes a convolution of twice the length, in complex numbers even for real data.
@@ -53,6 +55,13 @@ impl<'a> Shares<'a> {
     /// Whether the caller's format gives some part so much that the work had better be elsewhere.
     pub fn is_lopsided(&self, format: &Distribution) -> bool {
         self.exceeds(format, MOST_PERCENT_IN_FORMAT)
+    }
+
+    /// Whether the array is one line that cannot be split, and that one part should transform.
+    pub fn is_gathered(&self) -> bool {
+        let Shape { lengths, batch, precision, .. } = self.shape;
+        let (&[length], 1) = (&lengths[..], batch) else { return false };
+        length * precision.complex_bytes() <= LARGEST_GATHERED_BYTES && factors(length).is_none()
     }
 
     /// Whether one line of a single plane or volume would need more scratch than a share.

@@ -36,11 +36,13 @@ fn share_bytes(case: &Case, device: usize, count: usize) -> usize {
 /// Smooth, prime, or with one large prime factor; and square, or long and thin.
 fn random_shape(random: &mut Rng) -> Vec<usize> {
     let long = [10_007, 65_537, 1_000_003, 1 << 14, 1 << 20, 3 * 5 * 7 * 11 * 13, 59_049];
+    let too_large_to_gather = [(1 << 26) - 5, (1 << 31) - 1];
     let middling = [100, 256, 509, 640, 1000, 1021];
     let mut draw = |lengths: &[usize]| *random.choice(lengths).unwrap();
     let shapes = [
-        vec![draw(&long) * draw(&[1, 2, 3, 8, 30, 101, 1024])],
-        vec![draw(&long) * draw(&[1, 2, 3, 8, 30, 101, 1024])],
+        vec![draw(&long) * draw(&[2, 3, 8, 30, 101, 1024])],
+        vec![draw(&long) * draw(&[2, 3, 8, 30, 101, 1024])],
+        vec![draw(&too_large_to_gather)],
         vec![draw(&long), draw(&middling)],
         vec![draw(&long), draw(&[1, 2, 5, 9, 24])],
         vec![draw(&long), draw(&[1, 2, 3]), draw(&[2, 4])],

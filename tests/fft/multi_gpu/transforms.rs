@@ -64,7 +64,8 @@ fn a_line_is_cut_whatever_its_factors_and_its_neighbours() {
         Run::new(case(Kind::Forward, &[2 * 10_007]), 3, &[INPLACE]),
         Run::new(case(Kind::Backward, &[2 * 10_007]), 3, &[SHUFFLED]),
         Run::new(case(Kind::RealToComplex, &[4 * 10_007]), 3, &[INPUT, OUTPUT]),
-        Run::new(case(Kind::ComplexToReal, &[40_009]), 2, &[INPLACE]),
+        Run::new(case(Kind::ComplexToReal, &[3 * 13_337]), 2, &[INPLACE]),
+        Run::new(case(Kind::Forward, &[10_007]), 3, &[INPLACE]),
         Run::new(case(Kind::Forward, &[1 << 14, 2]), 7, &[INPUT, SHUFFLED]),
         Run::new(case(Kind::Backward, &[1 << 14, 2]), 7, &[SHUFFLED]),
     ];
@@ -78,7 +79,7 @@ fn many_more_cut_lines_match_the_reference() {
     let shapes: [(&[usize], Precision); 10] = [
         (&[2 * 10_007], Single),
         (&[3 * 10_007], Double),
-        (&[40_009], Half),
+        (&[3 * 13_337], Half),
         (&[16 * 1009], Double),
         (&[3 * 5 * 7 * 11 * 13], Single),
         (&[10_007, 3], Single),
