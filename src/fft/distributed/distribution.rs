@@ -188,18 +188,24 @@ impl Distribution {
     }
 }
 
-/// How many pieces to cut each axis into, `parts` at most in all. Slabs are preferred, since
-/// they exchange in long runs; otherwise it is the grid whose largest cell is smallest.
+/// How many pieces to cut each axis into, `parts` at most in all. Slabs are preferred if they are
+/// nearly even, since they exchange in long runs; otherwise it is the grid whose largest cell is
+/// smallest.
 fn grid(lengths: &[u64], parts: u64) -> Vec<u64> {
+    const LARGEST_SLAB_PERCENT: u64 = 125;
     let Some((&first, rest)) = lengths.split_first() else {
         return Vec::new();
     };
     let with_first_cut_in = |count| [vec![count], grid(rest, parts / count)].concat();
-    if first >= parts {
+    if first >= parts && first.next_multiple_of(parts) * 100 <= first * LARGEST_SLAB_PERCENT {
         return with_first_cut_in(parts);
     }
     let largest_cell = |counts: &Vec<u64>| -> u64 {
         lengths.iter().zip(counts).map(|(length, &count)| length.div_ceil(count)).product()
     };
-    (1..=first).rev().map(with_first_cut_in).min_by_key(largest_cell).expect("no axis is empty")
+    (1..=first.min(parts))
+        .rev()
+        .map(with_first_cut_in)
+        .min_by_key(largest_cell)
+        .expect("no axis is empty")
 }
