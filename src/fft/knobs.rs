@@ -1,4 +1,4 @@
-//! The changes to a [`Tuning`] that `rosehip tune` tries, and the only ones that a file can ask for.
+//! The changes to a [`Tuning`] that `rosehip tune` tries, and all that a file can ask for.
 //!
 //! Users' files hold these names and values. When the planner changes, keep a knob with as near
 //! its meaning as can be, or drop it. Never give its name to something else.
@@ -56,6 +56,7 @@ pub const KNOBS: &[Knob] = &[
     knob("medium_tile_kib", &[18, 72], |it, kib, _| {
         it.medium_tile_bytes = it.largest_tile_bytes.min(kib * KIB);
     }),
+    knob("prefetched_tile_kib", &[24, 1024], |it, kib, _| it.prefetched_tile_bytes = kib * KIB),
     knob("small_tile_kib", &[8, 32], |it, kib, _| it.small_tile_bytes = kib * KIB),
 ];
 

@@ -51,7 +51,7 @@ enum Command {
     Bench(Box<bench::Options>),
     /// Draw the ratios that `rosehip bench --tsv` has printed, as SVG on standard output
     Chart(chart::Options),
-    /// Time the ways to compute your FFTs and matrix products, and store those that beat the default
+    /// Time the ways to compute your FFTs and matrix products, and store the fastest
     ///
     /// Every candidate's result is checked. The winners go into a text file that the library reads
     /// from then on; tuning again adds to it. Run it on an idle GPU.
