@@ -93,10 +93,11 @@ impl PassArguments {
         let tiled = &launch.passes[place];
         let TiledPass { pass, lines, tile, .. } = tiled;
         let (method, whole) = (pass.core.method, pass.whole);
+        let length = pass.convolved_length();
         let stages = tile.shape.digits.iter().map(|digit| (digit.radix, digit.span));
         let spectrum = Table::Spectrum {
             method,
-            length: whole.length,
+            length,
             padded_length: whole.padded_length,
             rows: whole.padded_length / pass.core.points(),
         };
@@ -113,14 +114,11 @@ impl PassArguments {
             stage_twiddles: table(Some(Table::Radices(stages.collect())))?,
             split_twiddles: table(pass.core.is_halved.then_some(Table::Half(whole.length)))?,
             spectrum: table((method != Method::Plain).then_some(spectrum))?,
-            chirp: table(is_chirped.then_some(Table::Chirp {
-                length: whole.length,
-                padded_length: whole.padded_length,
-            }))?,
-            logarithms: table(
-                (method == Method::Rader).then_some(Table::Logarithms(whole.length)),
+            chirp: table(
+                is_chirped.then_some(Table::Chirp { length, padded_length: whole.padded_length }),
             )?,
-            whole_length: whole.length,
+            logarithms: table((method == Method::Rader).then_some(Table::Logarithms(length)))?,
+            whole_length: length,
             place_stride: whole.place_stride.unwrap_or(1),
             fold_period: whole.fold_period,
             lines: lines.into(),

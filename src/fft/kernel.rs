@@ -86,6 +86,7 @@ fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignmen
             ("output", &end(Side::Output)),
             ("points", &pass.core.points()),
             ("row_points", &pass.core.row_points()),
+            ("half_length", &pass.half_length()),
             ("plane_rows", &pass.core.plane_rows()),
             ("lines", &tile.shape.lines),
             ("pitch", &tile.layout.pitch),
@@ -147,7 +148,9 @@ fn constant_strides(launch: &Launch, tiled: &TiledPass, side: Side) -> [u64; 2] 
     let packed_line = match shape.gate(side).route {
         Route::Direct => 0,
         Route::Copied => tiled.pass.core.slots(),
-        Route::Split => shape.points() + shape.points() / tiled.pass.core.row_points(),
+        Route::Split => {
+            shape.points() / tiled.pass.core.row_points() * (tiled.pass.half_length() + 1)
+        }
     };
     let is_packed = shape.lines > 1 && line_stride == packed_line;
     [u64::from(stride == 1), if is_packed { packed_line } else { 0 }]

@@ -264,6 +264,21 @@ impl Pass {
         }
     }
 
+    /// The length of the complex transform that its convolution stands for, or else of the whole.
+    pub fn convolved_length(&self) -> u64 {
+        let is_halved = self.core.is_halved && self.core.method != Method::Plain;
+        if is_halved { self.whole.length / 2 } else { self.whole.length }
+    }
+
+    /// Half the length of its real rows, or 0 if they are not halved.
+    pub fn half_length(&self) -> u64 {
+        match self.core.method {
+            _ if !self.core.is_halved => 0,
+            Method::Plain => self.core.row_points(),
+            _ => self.convolved_length(),
+        }
+    }
+
     pub fn end(&self, side: Side) -> &End {
         match side {
             Side::Input => &self.input,

@@ -24,6 +24,11 @@ fn every_kind_of_length_is_within_the_limits() {
         case(Backward, Double, &[100_003]),
         case(RealToComplex, Single, &[1 << 17]),
         case(ComplexToReal, Double, &[3 * 3 * 5 * 5 * 7 * 7 * 11]),
+        // Real rows whose half length needs Rader's or Bluestein's convolution.
+        case(RealToComplex, Single, &[2 * 97]),
+        case(ComplexToReal, Double, &[2 * 97]),
+        case(RealToComplex, Double, &[4 * 59]),
+        case(ComplexToReal, Single, &[4 * 59]),
         // Real volumes that fit a block, whose rows mirror each other along two axes.
         case(RealToComplex, Single, &[3, 4, 10]),
         case(ComplexToReal, Double, &[4, 5, 8]),

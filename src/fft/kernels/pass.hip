@@ -51,6 +51,7 @@ struct Pass {
     EndTraits output;
     int points;
     int row_points;
+    int half_length;
     int plane_rows;
     int lines;
     int pitch;

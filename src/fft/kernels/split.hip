@@ -5,7 +5,7 @@
 template <int P> struct Split {
     using T = Tile<P>;
     using Stored = typename T::Stored;
-    static constexpr int HALF = PASSES[P].row_points, ROWS = T::POINTS / HALF;
+    static constexpr int HALF = PASSES[P].half_length, ROWS = T::POINTS / PASSES[P].row_points;
     static constexpr int PLANE_ROWS = PASSES[P].plane_rows, PLANES = ROWS / PLANE_ROWS;
     static constexpr int AT_ONCE = POINTS_IN_REGISTERS * 3 / 4;
     // The pairs of bins from k = FIRST on.
@@ -25,11 +25,21 @@ template <int P> struct Split {
         // A middle bin's mirror image is itself, or the first bin of another pair.
         DEVICE bool is_middle() const { return 2 * k == HALF; }
 
-        template <Numbering N> DEVICE Value& shared() const {
-            return T::at(T::template slot<N>(line, row * HALF) + T::template slot<N>(0, k));
+        // The tile's way in and out, with what a convolution does there.
+        template <Numbering N> DEVICE Value& shared(const T& tile) const {
+            int column = k == HALF ? 0 : k;
+            if constexpr (T::METHOD == Method::Rader) column = tile.pass.logarithms[column];
+            return T::at(T::template slot<N>(line, row * HALF) + T::template slot<N>(0, column));
         }
-        DEVICE const Value& transformed() const {
-            return Bin{line, row, k == HALF ? 0 : k}.template shared<Numbering::Output>();
+        DEVICE void write(const T& tile, Value& value) const {
+            if constexpr (T::METHOD == Method::Bluestein)
+                multiply(value, value, look_up(tile.pass.chirp, k));
+            assign(shared<Numbering::Input>(tile), value);
+        }
+        DEVICE void read(const T& tile, Value& value) const {
+            assign(value, shared<T::RESULT>(tile));
+            if constexpr (T::METHOD == Method::Bluestein)
+                multiply(value, conjugate(value), look_up(tile.pass.chirp, k == HALF ? 0 : k));
         }
 
         DEVICE void fetch(const T& tile, Stored (&fetched)[1]) const {
@@ -97,8 +107,8 @@ template <int P> struct Split {
             keep_hermitian_part(tile, mirror, high);
         }
         butterfly(low, high, {-fetched.root.im, fetched.root.re});
-        assign(own.template shared<Numbering::Input>(), low);
-        if (own.k > 0 && !own.is_middle()) assign(mirror.template shared<Numbering::Input>(), high);
+        own.write(tile, low);
+        if (own.k > 0 && !own.is_middle()) mirror.write(tile, high);
     }
 
     // Among several rows the pairs at the edge need more loads, so they go last, by themselves.
@@ -113,6 +123,11 @@ template <int P> struct Split {
             [&](const Piece& piece, const FetchedPair& fetched) INLINED {
                 join_pair(tile, bin(piece.line, FIRST + piece.index), fetched);
             });
+        if constexpr (T::METHOD == Method::Bluestein) {
+            Deal<T::LINES, T::POINTS - HALF, false, 1>::for_each(rows, [](const Piece& pad) INLINED {
+                T::at(T::template slot<Numbering::Input>(pad.line, HALF + pad.index)) = {};
+            });
+        }
         if constexpr (ROWS > 1) {
             Deal<T::LINES * ROWS, 1, false, 2>::for_each(rows, [&](const Piece& piece) INLINED {
                 FetchedPair fetched;
@@ -140,7 +155,7 @@ template <int P> struct Split {
         const auto finish = [&](const Piece& piece, const Value& root) INLINED {
             const Bin own = bin(piece.line, piece.index), mirror = own.mirror();
             Value low, high;
-            assign(low, own.transformed()), assign(high, mirror.transformed());
+            own.read(tile, low), mirror.read(tile, high);
             butterfly(low, high, {root.im, -root.re});
             own.store(tile, low);
             if (BY_PAIRS && !own.is_middle()) mirror.store(tile, high);

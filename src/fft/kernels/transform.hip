@@ -32,7 +32,9 @@ template <int P> DEVICE void prefetch_later_tile(const PassArguments& pass) {
     constexpr int CACHE_LINE = 128, STEP = CACHE_LINE / sizeof(Stored);
     constexpr int ACROSS = divide_up(T::INPUT_LINES_FIRST ? T::LINES : T::POINTS, STEP);
     constexpr int COUNT = ACROSS * (T::INPUT_LINES_FIRST ? T::POINTS : T::LINES);
-    const int points = Source<P>::IS_CHIRPED ? pass.whole_length : T::POINTS;
+    constexpr bool IS_PADDED = Source<P>::IS_CHIRPED ||
+                               (T::METHOD == Method::Bluestein && T::INPUT_ROUTE == Route::Split);
+    const int points = IS_PADDED ? pass.whole_length : T::POINTS;
     NO_UNROLL for (int piece = thread_index(); piece < COUNT; piece += THREADS) {
         const int fast = remainder<ACROSS>(piece) * STEP, slow = quotient<ACROSS>(piece);
         const int line = T::INPUT_LINES_FIRST ? fast : slow;

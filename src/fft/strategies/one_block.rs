@@ -1,7 +1,7 @@
 //! Transforms that a block does whole: directly, or as Rader's or Bluestein's convolution.
 
 use crate::fft::factors::{factorize, is_smooth, prime_factors, products_between};
-use crate::fft::pass::{Core, Method, Pass, Task, View};
+use crate::fft::pass::{Core, Form, Method, Pass, Task, View};
 use crate::fft::planner::Planner;
 use crate::fft::tile::LONG_RUN_POINTS;
 use crate::fft::{Access, Kind, Precision, Tuning};
@@ -36,8 +36,10 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     if let [length] = lengths[..]
         && !is_smooth(length, LARGEST_CHEAP_PRIME)
     {
-        passes.extend(rader(tuning, task, length));
-        passes.extend(bluesteins(tuning, task, length));
+        let is_halved = is_halved(task);
+        let length = if is_halved { length / 2 } else { length };
+        let cores = rader(tuning, length).into_iter().chain(bluesteins(tuning, length));
+        passes.extend(cores.map(|core| convolving(task, Core { is_halved, ..core })));
     }
     passes
         .into_iter()
@@ -97,11 +99,16 @@ fn put_best_aligned_last(radices: &mut [u64]) {
     }
 }
 
-/// Needs a smooth length. A real line of even length takes half as many complex points.
+/// A real line of even length takes half as many complex points.
+fn is_halved(task: &Task) -> bool {
+    task.kind != Kind::Complex && task.dimensions[task.axis()].length.is_multiple_of(2)
+}
+
+/// Needs a smooth length.
 pub fn plain(tuning: &Tuning, task: &Task) -> Pass {
     let mut lengths = task.lengths();
     let row = lengths.last_mut().expect("a task has an axis");
-    let is_halved = task.kind != Kind::Complex && row.is_multiple_of(2);
+    let is_halved = is_halved(task);
     if is_halved {
         *row /= 2;
     }
@@ -129,18 +136,25 @@ fn can_form_one_line(planner: &Planner, task: &Task) -> bool {
         && (task.kind == Kind::Complex || can_split)
 }
 
-fn rader(tuning: &Tuning, task: &Task, length: u64) -> Option<Pass> {
+fn rader(tuning: &Tuning, length: u64) -> Option<Core> {
     let applies = prime_factors(length).len() == 1 && is_smooth(length - 1, tuning.largest_prime);
-    applies.then(|| Pass::new(task, convolution(tuning, Method::Rader, length - 1)))
+    applies.then(|| convolution(tuning, Method::Rader, length - 1))
 }
 
-fn bluesteins(tuning: &Tuning, task: &Task, length: u64) -> impl Iterator<Item = Pass> {
+fn bluesteins(tuning: &Tuning, length: u64) -> impl Iterator<Item = Core> {
     let least = least_padding(length);
-    products_between(&PADDING_PRIMES, least, least + least / 3).into_iter().map(|padded| {
-        let mut pass = Pass::new(task, convolution(tuning, Method::Bluestein, padded));
-        (pass.input.is_chirped, pass.output.is_chirped) = (true, true);
-        pass
-    })
+    let paddings = products_between(&PADDING_PRIMES, least, least + least / 3);
+    paddings.into_iter().map(|padded| convolution(tuning, Method::Bluestein, padded))
+}
+
+/// Bluestein's chirp goes on at both ends, but where a split stage sees to it.
+fn convolving(task: &Task, core: Core) -> Pass {
+    let mut pass = Pass::new(task, core);
+    for end in [&mut pass.input, &mut pass.output] {
+        let is_split = pass.core.is_halved && end.form == Form::Hermitian;
+        end.is_chirped = pass.core.method == Method::Bluestein && !is_split;
+    }
+    pass
 }
 
 /// The chirp is even, so the two ends of the filter may share a place.
