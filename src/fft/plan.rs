@@ -55,9 +55,10 @@ impl Plan {
         if recipe.launches.iter().any(|launch| launch.blocks() > u32::MAX.into()) {
             return Err(Error::OutOfMemory);
         }
-        // The kernels compile side by side, and beside the one that makes the tables.
-        let variants = variants(recipe, recipe.alignment);
-        let _head_starts: Vec<_> = variants.iter().map(|each| each.head_start(device)).collect();
+        // The kernels compile side by side. This thread takes the tables', or else the first.
+        let taken = usize::from(super::tables::variant().is_loaded(device));
+        let others = variants(recipe, recipe.alignment).into_iter().skip(taken);
+        let _head_starts: Vec<_> = others.map(|variant| variant.head_start(device)).collect();
         let mut tables = Vec::new();
         let mut address_of = |table: Option<Table>| {
             let Some(table) = table else { return Ok(Address::NULL) };

@@ -9,7 +9,7 @@ use std::thread;
 
 use parking_lot::Mutex;
 
-use super::{Compiled, Variant, kernel_file, memory_cache};
+use super::{Compiled, Variant, kernel_file};
 use crate::gpu::{BackendKind, Device, Result, libraries};
 
 /// That of a main thread, which is what the compilers expect.
@@ -43,7 +43,7 @@ impl Variant {
             && !kernel_file::is_named();
         let mut jobs = JOBS.lock();
         let is_under_way = jobs.iter().any(|job| job.is_for(device, self));
-        if !can_help || is_under_way || memory_cache::holds(device, self) {
+        if !can_help || is_under_way || self.is_loaded(device) {
             return None;
         }
         let progress = Mutex::new(Progress::Waiting);

@@ -35,6 +35,10 @@ impl Variant {
         memory_cache::get_or_build(device, self, || self.build(device))
     }
 
+    pub fn is_loaded(&self, device: &'static Device) -> bool {
+        memory_cache::holds(device, self)
+    }
+
     fn build(&self, device: &'static Device) -> Result<Kernel> {
         let load =
             |code: &[u8]| Kernel::load(device, code, self.entry(), self.shape(), self.to_string());

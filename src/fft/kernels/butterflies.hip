@@ -119,7 +119,7 @@ template <int N> DEVICE void butterfly(Value (&x)[N]) {
 
 DEVICE constexpr int bits_below(int n) { return n > 1 ? 1 + bits_below((n + 1) / 2) : 0; }
 
-// Multiplies each x[r] by factors[0] · step^r, given step^r in factors[r] where r is a power of two.
+// Multiplies each x[r] by factors[0] · step^r, given step^r in factors[r] for r = 1, 2, 4, ...
 // A product costs less than a load, and is at most log2(N) roundings from exact.
 template <bool FIRST_IS_ONE, int N>
 DEVICE void multiply_by_powers(Value (&x)[N], const Value (&factors)[N]) {

@@ -124,8 +124,9 @@ template <int P> struct Split {
                 join_pair(tile, bin(piece.line, FIRST + piece.index), fetched);
             });
         if constexpr (T::METHOD == Method::Bluestein) {
-            Deal<T::LINES, T::POINTS - HALF, false, 1>::for_each(rows, [](const Piece& pad) INLINED {
-                T::at(T::template slot<Numbering::Input>(pad.line, HALF + pad.index)) = {};
+            using Padding = Deal<T::LINES, T::POINTS - HALF, false, 1>;
+            Padding::for_each(rows, [](const Piece& piece) INLINED {
+                T::at(T::template slot<Numbering::Input>(piece.line, HALF + piece.index)) = {};
             });
         }
         if constexpr (ROWS > 1) {

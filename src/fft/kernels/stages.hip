@@ -51,11 +51,10 @@ template <int P> struct Tile {
         constexpr int OUTPUT_STRIDE = PASSES[P].output.line_stride;
         const Position& step = pass.lines.step;
         if constexpr (LINES == 1) return origin;
-        else
-            return {origin.input + (INPUT_STRIDE != 0 ? INPUT_STRIDE : step.input) * line,
-                    origin.output + (OUTPUT_STRIDE != 0 ? OUTPUT_STRIDE : step.output) * line,
-                    origin.twiddle + step.twiddle * line, origin.place + step.place * line,
-                    origin.fold + step.fold * line};
+        return {origin.input + (INPUT_STRIDE != 0 ? INPUT_STRIDE : step.input) * line,
+                origin.output + (OUTPUT_STRIDE != 0 ? OUTPUT_STRIDE : step.output) * line,
+                origin.twiddle + step.twiddle * line, origin.place + step.place * line,
+                origin.fold + step.fold * line};
     }
     DEVICE Source<P> source(int line) const { return {{pass, position(line)}}; }
     DEVICE Target<P> target(int line) const { return {{pass, position(line)}}; }
