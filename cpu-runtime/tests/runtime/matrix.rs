@@ -1,5 +1,6 @@
 //! The matrix instructions. The model maps lanes to elements; here elements are mapped to lanes,
-//! by the opposite formulas of AMD's Matrix Instruction Calculator.
+//! by the opposite formulas: those of AMD's Matrix Instruction Calculator, and for gfx950 the
+//! general rule in section 7.1.4 of the ISA guides. Every instruction that a kernel uses is here.
 
 use crate::support::*;
 
@@ -79,7 +80,8 @@ const F16: [&str; 3] = ["f16", "f16", "float"];
 const BF16: [&str; 3] = ["bf16", "bf16", "float"];
 const I8: [&str; 3] = ["i8", "i8", "int"];
 const FP8: [&str; 3] = ["e4m3", "e5m2", "float"];
-const FP8_FNUZ: [&str; 3] = ["e4m3fnuz", "e5m2fnuz", "float"];
+const E4M3_FNUZ: &str = "e4m3fnuz";
+const E5M2_FNUZ: &str = "e5m2fnuz";
 
 #[test]
 fn gfx90a() {
@@ -88,6 +90,7 @@ fn gfx90a() {
         ("mfma_f32_16x16x4f32(a, b, c, 0, 0, 0)", [16, 4], FLOAT, MFMA_16),
         ("mfma_f32_32x32x2f32(a, b, c, 0, 0, 0)", [32, 2], FLOAT, MFMA_32),
         ("mfma_f32_16x16x16f16(a, b, c, 0, 0, 0)", [16, 16], F16, MFMA_16),
+        ("mfma_f32_16x16x16bf16_1k(a, b, c, 0, 0, 0)", [16, 16], BF16, MFMA_16),
         ("mfma_f32_32x32x8bf16_1k(a, b, c, 0, 0, 0)", [32, 8], BF16, MFMA_32),
         ("mfma_i32_16x16x16i8(a, b, c, 0, 0, 0)", [16, 16], I8, MFMA_16),
     ];
@@ -96,10 +99,14 @@ fn gfx90a() {
 
 #[test]
 fn gfx942() {
+    let bytes = |call, a, b| (call, [16, 32], [a, b, "float"], MFMA_16);
     let cases = [
         ("mfma_f32_16x16x8_xf32(a, b, c, 0, 0, 0)", [16, 8], FLOAT, MFMA_16),
         ("mfma_i32_16x16x32_i8(a, b, c, 0, 0, 0)", [16, 32], I8, MFMA_16),
-        ("mfma_f32_16x16x32_fp8_bf8(a, b, c, 0, 0, 0)", [16, 32], FP8_FNUZ, MFMA_16),
+        bytes("mfma_f32_16x16x32_fp8_fp8(a, b, c, 0, 0, 0)", E4M3_FNUZ, E4M3_FNUZ),
+        bytes("mfma_f32_16x16x32_fp8_bf8(a, b, c, 0, 0, 0)", E4M3_FNUZ, E5M2_FNUZ),
+        bytes("mfma_f32_16x16x32_bf8_fp8(a, b, c, 0, 0, 0)", E5M2_FNUZ, E4M3_FNUZ),
+        bytes("mfma_f32_16x16x32_bf8_bf8(a, b, c, 0, 0, 0)", E5M2_FNUZ, E5M2_FNUZ),
     ];
     check_all("gfx942", cases);
 }
@@ -108,6 +115,8 @@ fn gfx942() {
 fn gfx950() {
     let cases = [
         ("mfma_f32_16x16x32_f16(a, b, c, 0, 0, 0)", [16, 32], F16, MFMA_16),
+        ("mfma_f32_16x16x32_bf16(a, b, c, 0, 0, 0)", [16, 32], BF16, MFMA_16),
+        ("mfma_i32_16x16x64_i8(a, b, c, 0, 0, 0)", [16, 64], I8, MFMA_16),
         ("mfma_f32_16x16x32_fp8_bf8(a, b, c, 0, 0, 0)", [16, 32], FP8, MFMA_16),
     ];
     check_all("gfx950", cases);
@@ -117,6 +126,7 @@ fn gfx950() {
 fn gfx1100() {
     let cases = [
         ("wmma_f32_16x16x16_f16_w32(a, b, c)", [16, 16], F16, WMMA_11),
+        ("wmma_f32_16x16x16_bf16_w32(a, b, c)", [16, 16], BF16, WMMA_11),
         ("wmma_i32_16x16x16_iu8_w32(true, a, false, b, c, false)", [16, 16], I8, WMMA_11),
     ];
     check_all("gfx1100", cases);
@@ -125,6 +135,8 @@ fn gfx1100() {
 #[test]
 fn gfx1201() {
     let cases = [
+        ("wmma_f32_16x16x16_f16_w32_gfx12(a, b, c)", [16, 16], F16, WMMA_12_HALVES),
+        ("wmma_i32_16x16x16_iu8_w32_gfx12(1, a, 1, b, c, 0)", [16, 16], I8, WMMA_12_BYTES),
         ("wmma_f32_16x16x16_bf16_w32_gfx12(a, b, c)", [16, 16], BF16, WMMA_12_HALVES),
         ("wmma_f32_16x16x16_fp8_bf8_w32_gfx12(a, b, c)", [16, 16], FP8, WMMA_12_BYTES),
     ];
