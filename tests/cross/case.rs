@@ -4,17 +4,26 @@ use rosehip::gpu::{Description, MatrixUnits, Vendor};
 use rosehip::jit::Variant;
 
 use crate::code_object::CodeObject;
+use crate::main_loop::MainLoop;
 
 pub struct Case {
     pub variant: Variant,
     on_matrix_units: bool,
     hands_over: bool,
+    main_loop: Option<MainLoop>,
+    resident_blocks: u32,
 }
 
 impl From<Variant> for Case {
     /// A kernel that must keep its values in registers.
     fn from(variant: Variant) -> Self {
-        Self { variant, on_matrix_units: false, hands_over: false }
+        Self {
+            variant,
+            on_matrix_units: false,
+            hands_over: false,
+            main_loop: None,
+            resident_blocks: 1,
+        }
     }
 }
 
@@ -29,6 +38,15 @@ impl Case {
         Self { hands_over: true, ..self }
     }
 
+    pub fn with_main_loop(self, main_loop: MainLoop) -> Self {
+        Self { main_loop: Some(main_loop), ..self }
+    }
+
+    /// This many of its blocks must fit a multiprocessor's registers and shared memory.
+    pub fn resident(self, blocks: u32) -> Self {
+        Self { resident_blocks: blocks, ..self }
+    }
+
     pub fn faults(&self, code: &CodeObject, device: &Description) -> Vec<String> {
         let matrix = if self.on_matrix_units { matrix_instructions(device) } else { &[] };
         let waits_for_a_block = code.assembly.contains("s_sleep");
@@ -39,7 +57,33 @@ impl Case {
         if code.scratch_bytes > 0 {
             faults.push(format!("it spills: {code}"));
         }
+        let fitting = self.blocks_that_fit(code, device);
+        if fitting < self.resident_blocks {
+            faults.push(format!("{fitting} blocks fit, of {}: {code}", self.resident_blocks));
+        }
+        faults.extend(self.main_loop.iter().flat_map(|main_loop| main_loop.faults(code, device)));
         faults
+    }
+
+    fn blocks_that_fit(&self, code: &CodeObject, device: &Description) -> u32 {
+        let (block, simds) = (self.variant.shape(), device.simds_per_multiprocessor());
+        let per_lane = device.registers_per_multiprocessor / simds / device.wave_size;
+        let waves =
+            per_lane / code.registers.max(1).next_multiple_of(register_step(device)) * simds;
+        let reserved = device.shared_memory_per_multiprocessor - device.shared_memory_per_block;
+        let by_memory =
+            device.shared_memory_per_multiprocessor / (block.shared_bytes + reserved).max(1);
+        by_memory.min(waves / block.threads.div_ceil(device.wave_size))
+    }
+}
+
+/// Registers are handed out this many at a time.
+fn register_step(device: &Description) -> u32 {
+    match device.processor() {
+        "gfx906" => 4,
+        "gfx1030" => 16,
+        "gfx1100" | "gfx1151" | "gfx1201" => 24,
+        _ => 8,
     }
 }
 

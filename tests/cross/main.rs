@@ -13,6 +13,7 @@ mod families;
 mod fft;
 mod gemm;
 mod hosts;
+mod main_loop;
 mod oldest;
 mod vectors;
 

@@ -75,7 +75,7 @@ impl Family {
     }
 }
 
-/// The real type that a unit takes.
+/// The type that a unit takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     Of(DataType),
@@ -90,9 +90,10 @@ impl Input {
         }
     }
 
+    /// Those of one part, if it is complex.
     pub fn bytes(self) -> i64 {
         match self {
-            Self::Of(data_type) => data_type.bytes(),
+            Self::Of(data_type) => data_type.real().bytes(),
             Self::Tf32 => F32.bytes(),
         }
     }
@@ -119,7 +120,8 @@ impl Arithmetic {
         let input = staged.map(|staged| preferred_input(staged, types, device));
         let unit = matrix_unit(input[0], staged[0], device).filter(|_| {
             // Only in the wide types do matrix units round as plain arithmetic does.
-            types.precision != Precision::Exact || matches!(input[0], Input::Of(I8 | F32 | F64))
+            types.precision != Precision::Exact
+                || matches!(input[0], Input::Of(I8 | F32 | F64 | C64))
         });
         let (family, depth, input) = match unit {
             Some((family, depth)) => (family, depth, input),
@@ -145,15 +147,19 @@ impl Arithmetic {
     /// Roughly how many products of two elements a multiprocessor sums in a clock.
     pub fn rate(self, device: &Description) -> f64 {
         let bytes = self.input[0].bytes();
-        let generation = match device.matrix_units {
-            MatrixUnits::Wgmma | MatrixUnits::MfmaFp8 => 2,
-            _ => 1,
+        let narrow_rate = match device.matrix_units {
+            MatrixUnits::MfmaFp8 if has_long_mfma(device) => 4096,
+            MatrixUnits::Wgmma | MatrixUnits::MfmaFp8 | MatrixUnits::Mma => 2048,
+            _ => 1024,
         };
+        let has_slow_doubles = device.matrix_units == MatrixUnits::Mma || has_long_mfma(device);
         let real_rate = match self.family {
-            Family::Mma | Family::Mfma if self.input[0] == Input::Of(F32) => 128,
-            Family::Mma | Family::Mfma if bytes == 8 => 64 * generation,
-            Family::Mma | Family::Mfma => 1024 * generation / bytes,
-            Family::Wmma11 | Family::Wmma12 => 256,
+            Family::Mma | Family::Mfma if bytes == 8 && has_slow_doubles => 64,
+            Family::Mma | Family::Mfma if matches!(self.input[0], Input::Of(F32 | F64 | C64)) => {
+                128
+            }
+            Family::Mma | Family::Mfma | Family::Wmma12 => narrow_rate / bytes,
+            Family::Wmma11 => 256,
             Family::Fma | Family::HalfFma | Family::Dot => 256 * self.depth / bytes.max(4),
         };
         real_rate as f64 / self.parts().pow(2) as f64
@@ -173,6 +179,10 @@ fn has_fnuz_and_tf32(device: &Description) -> bool {
     device.processor() == "gfx942"
 }
 
+fn has_long_mfma(device: &Description) -> bool {
+    device.processor() == "gfx950"
+}
+
 /// Rounding that is only allowed is done where it gains something.
 fn rounded(types: Types, device: &Description) -> [DataType; 2] {
     let gains = types.stored[0] == F32 && device.matrix_units != MatrixUnits::None;
@@ -185,6 +195,7 @@ fn rounded(types: Types, device: &Description) -> [DataType; 2] {
 fn preferred_input(staged: DataType, types: Types, device: &Description) -> Input {
     let has_tf32 = device.vendor == Vendor::Nvidia || has_fnuz_and_tf32(device);
     match (staged.real(), types.precision) {
+        _ if staged == C64 && device.matrix_units == MatrixUnits::Wgmma => Input::Of(C64),
         _ if types.total().real() == F64 => Input::Of(F64),
         (F32, Precision::Tf32 | Precision::Rounded(_)) if has_tf32 => Input::Tf32,
         // Hopper's double-precision matrix units outrun its plain single-precision arithmetic.
@@ -202,12 +213,13 @@ fn matrix_unit(input: Input, staged: DataType, device: &Description) -> Option<(
     };
     match (device.matrix_units, input) {
         (MatrixUnits::Mma | MatrixUnits::Wgmma, Of(F32)) => None,
+        (MatrixUnits::Wgmma, Of(C64)) => Some((Family::Mma, 1)),
         // Twice the depth pays only where the values need no rearranging.
         (MatrixUnits::Wgmma, Of(F64)) if staged == F64 => Some((Family::Mma, 2)),
         (MatrixUnits::Mma | MatrixUnits::Wgmma, _) => Some((Family::Mma, 8 / input.bytes())),
         (MatrixUnits::Mfma | MatrixUnits::MfmaFp8, Of(F32 | F64)) => Some((Family::Mfma, 1)),
-        (MatrixUnits::MfmaFp8, Of(F16)) if device.processor() == "gfx950" => {
-            Some((Family::Mfma, 8))
+        (MatrixUnits::MfmaFp8, _) if has_long_mfma(device) => {
+            Some((Family::Mfma, 16 / input.bytes()))
         }
         (MatrixUnits::MfmaFp8, _) => Some((Family::Mfma, 8 / input.bytes())),
         (MatrixUnits::Mfma, _) => Some((Family::Mfma, 4)),

@@ -2,7 +2,7 @@
 //! few, so a program with ever-changing sizes soon stops compiling.
 
 use super::arithmetic::Arithmetic;
-use super::model::Model;
+use super::model::{self, Model};
 use super::split::Split;
 use super::tiling::{Setting, Tiling};
 use super::{Shape, hopper, tiny};
@@ -47,7 +47,7 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
         choices.push(Choice {
             method: Method::Tiny(teams),
             split: Split::whole(shape.k),
-            clocks: 0.0,
+            clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(teams, shape, device) },
         });
     }
     let tiled = Setting { shape, arithmetic, device }

@@ -63,7 +63,7 @@ impl Tiling {
         let has_instruction = device.matrix_units == MatrixUnits::Wgmma
             && arithmetic.family == Family::Mma
             && arithmetic.sum_bytes() == 4;
-        let is_plain = !shape.has_structured_operand && !shape.writes_triangle;
+        let is_plain = shape.is_plain();
         let jobs = (shape.m / BOX_LINES + 1)
             .saturating_mul(shape.n / BOX_LINES + 1)
             .saturating_mul(shape.members);
@@ -202,5 +202,5 @@ struct Arguments {
     b_is_batched: i32,
     loaded_bytes: i32,
     /// To a multiple of the maps' alignment.
-    padding: [u32; 3],
+    padding: [u32; 9],
 }

@@ -17,10 +17,12 @@ pub mod tuned;
 
 mod arguments;
 mod model;
+mod tail;
 mod triangles;
 
 use arithmetic::{Precision, Types};
 use choice::{Choice, Method};
+pub use triangles::Kind;
 
 use super::prelude::*;
 
@@ -63,8 +65,8 @@ impl Default for Options {
 }
 
 /// A factor of a product. `structure` describes the matrix as it is stored, before `op`, with its
-/// diagonal starting at its first element. What it leaves out is never read. One operand at most
-/// is symmetric or Hermitian, and that takes no `op`.
+/// diagonal starting at its first element. What it leaves out is never read. A symmetric or
+/// Hermitian operand takes no `op`, and the other one must be general.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {
     pub matrix: Matrix,
@@ -91,7 +93,7 @@ pub struct Shape {
     pub alignment: [Alignment; 2],
     /// The certain alignment of C and D.
     pub output_alignment: i64,
-    pub has_structured_operand: bool,
+    pub kinds: [Kind; 2],
     pub writes_triangle: bool,
 }
 
@@ -107,9 +109,14 @@ impl Shape {
             k_major: [true; 2],
             alignment: [Alignment::Certain(16); 2],
             output_alignment: 16,
-            has_structured_operand: false,
+            kinds: [Kind::General; 2],
             writes_triangle: false,
         }
+    }
+
+    /// Whether every matrix is general.
+    pub fn is_plain(&self) -> bool {
+        self.kinds == [Kind::General; 2] && !self.writes_triangle
     }
 }
 
@@ -121,16 +128,12 @@ impl Product {
         if !self.multiplies() {
             (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
         }
-        let second_pass = triangles::second_pass(&self).filter(Self::multiplies);
-        [self].into_iter().chain(second_pass).try_for_each(|pass| {
-            let shape = pass.shape();
-            let tuned = tuned::look_up(&shape, call.device);
-            pass.run_as(call, tuned.unwrap_or_else(|| choice::best(&shape, call.description())))
-        })
+        let shape = self.shape();
+        let tuned = tuned::look_up(&shape, call.device);
+        self.run_as(call, tuned.unwrap_or_else(|| choice::best(&shape, call.description())))
     }
 
-    /// Runs a product by one of its [`choice::candidates`]. It must not be empty, nor have a
-    /// symmetric operand.
+    /// Runs a product by one of its [`choice::candidates`]. It must not be empty.
     pub fn run_as(self, call: &Call, choice: Choice) -> Result<()> {
         split::run(call, self, choice.split, |product| match choice.method {
             Method::Tiled(tiling) => tiling.run(call, product, choice.split),
@@ -158,7 +161,7 @@ impl Product {
             output_alignment: Alignment::of(self.c)
                 .certain()
                 .min(Alignment::of(self.d()).certain()),
-            has_structured_operand: [a, b].iter().any(|it| it.structure != Structure::General),
+            kinds: [a, b].map(|operand| Kind::of(operand.structure)),
             writes_triangle: self.options.c_structure != Structure::General,
         }
     }

@@ -2,9 +2,11 @@
 
 use super::arithmetic::{Arithmetic, Family};
 use super::split::{self, Split};
+use super::tail::Tail;
 use super::tiling::{Setting, Tiling};
-use super::{Shape, hopper, repack};
+use super::{Kind, Shape, hopper, repack, tiny};
 use crate::blas::counting::divide_up;
+use crate::blas::data_type::DataType;
 use crate::gpu::{Description, Vendor};
 
 /// Bytes that a multiprocessor moves in a clock, to and from each kind of memory.
@@ -36,11 +38,30 @@ pub struct Model {
     /// The time before the kernel can start.
     preparation: f64,
     can_split: bool,
+    /// Those of a job, if blocks can share it, and else 0.
+    sums_bytes: i64,
 }
 
 /// The time of two kinds of work that mostly overlap.
 fn overlapped(a: f64, b: f64) -> f64 {
     a.max(b) + a.min(b) / 8.0
+}
+
+/// The time of the kernel of tiny products, whose threads read a row and a column for each k.
+pub fn of_tiny(teams: tiny::Teams, shape: &Shape, device: &Description) -> f64 {
+    let Shape { m, n, k, members, types, .. } = *shape;
+    let threads = divide_up(m, teams.m) * divide_up(n, teams.n);
+    // Many threads read the same word, so a double costs no more than a float.
+    let read = threads * k * (teams.m + teams.n) * (types.total().bytes() / 2).max(4);
+    let moved = (m + n) * k * types.stored[0].bytes() + m * n * types.output.bytes();
+    let (reading, moving) = (read as f64 / SHARED_MEMORY_RATE, moved as f64 / MEMORY_RATE);
+    // Doubles have time to spare for the reading, while floats keep it waiting.
+    let each = if types.total().real() == DataType::F64 {
+        overlapped(reading, moving)
+    } else {
+        reading + moving
+    };
+    each * members as f64 / f64::from(device.multiprocessors)
 }
 
 impl Model {
@@ -52,11 +73,14 @@ impl Model {
     ) -> Self {
         /// What a wave spends on a step besides its arithmetic.
         const BOOKKEEPING: f64 = 120.0;
+        /// And on each element that it copies alone, and each that it copies from a diagonal.
+        const SINGLE_COPY: f64 = 12.0;
+        const ON_DIAGONAL: f64 = 100.0;
         /// And on a job besides its steps.
         const START: f64 = 600.0;
         /// How much longer loads take if narrow elements come one by one.
         const UNALIGNED: f64 = 6.0;
-        let Tiling { m, n, k, waves_m, waves_n, stages, resident } = tiling;
+        let Tiling { m, n, k, waves_m, waves_n, stages, resident, .. } = tiling;
         let waves_per_simd =
             (waves_m * waves_n) as f64 / f64::from(device.simds_per_multiprocessor());
         let computing = (m * n * k) as f64 / arithmetic.rate(device);
@@ -66,11 +90,20 @@ impl Model {
             && shape.alignment.iter().any(|alignment| alignment.likely() < 16);
         let bytes = ((m.min(shape.m) + n.min(shape.n)) * k * element_bytes) as f64;
         let loading = bytes / CACHE_RATE * if by_elements { UNALIGNED } else { 1.0 };
-        let fragments = Setting { shape, arithmetic, device }.fragment_bytes(tiling);
-        let besides = BOOKKEEPING * waves_per_simd + fragments as f64 / SHARED_MEMORY_RATE;
+        let setting = Setting { shape, arithmetic, device };
+        let bookkeeping = BOOKKEEPING + SINGLE_COPY * setting.single_copies(tiling) as f64;
+        let reading = setting.fragment_bytes(tiling) as f64 / SHARED_MEMORY_RATE;
+        let besides = bookkeeping * waves_per_simd + reading;
+        // The square on an operand's diagonal is copied element by element.
+        let square = |operand: usize| match shape.kinds[operand] {
+            Kind::General => 0,
+            _ => [m, n][operand].pow(2),
+        };
+        let diagonal = ON_DIAGONAL * ((square(0) + square(1)) / setting.threads(tiling)) as f64;
         // The fewer blocks there are to turn to, the more one's writing holds up the arithmetic.
         let writing = (m * n * shape.types.total().bytes()) as f64 / CACHE_RATE;
-        let lone_computing = computing / waves_per_simd.min(1.0) + 2.0 * BOOKKEEPING;
+        let others = (resident as f64 - 1.0).max(0.75);
+        let lone_computing = computing / waves_per_simd.min(1.0) + 2.0 * bookkeeping;
         Self {
             tile: [m, n, k],
             cluster: 1,
@@ -78,10 +111,17 @@ impl Model {
             resident,
             step: overlapped(overlapped(computing, besides), loading),
             lone_step: lone_computing.max(LATENCY / (stages - 1) as f64),
-            start: START * waves_per_simd + 4.0 * writing / resident as f64,
-            delay: 2.0 * LATENCY,
+            start: START * waves_per_simd
+                + 3.0 * writing / others
+                + diagonal / (2 * resident) as f64,
+            delay: 2.0 * LATENCY + diagonal,
             preparation: 0.0,
             can_split: arithmetic.family != Family::HalfFma,
+            sums_bytes: if arithmetic.family == Family::HalfFma {
+                0
+            } else {
+                setting.sums_bytes(tiling)
+            },
         }
     }
 
@@ -115,6 +155,7 @@ impl Model {
             preparation: clustering + if repacked > 0.0 { 2.0 * LAUNCH + repacking } else { 0.0 },
             // Repacking may cut a product up, and partial sums are laid out for the whole.
             can_split: repacked <= repack::MOST_SCRATCH_BYTES as f64,
+            sums_bytes: 0,
         }
     }
 
@@ -142,6 +183,39 @@ impl Model {
         [Split::whole(k)].into_iter().chain(splits.into_iter().flatten())
     }
 
+    /// How the last tiles of an unsplit product are best shared, and the time that saves.
+    pub fn tail(&self, shape: &Shape) -> (Tail, f64) {
+        const FEWEST_STEPS: i64 = 4;
+        const HANDING_OVER: f64 = 3000.0;
+        if self.sums_bytes == 0 || shape.writes_triangle || shape.kinds.contains(&Kind::Triangular)
+        {
+            return (Tail::NONE, 0.0);
+        }
+        let (all, places) = (self.tiles(shape), self.multiprocessors * self.resident);
+        let tiles = all % if all < places { self.multiprocessors } else { places };
+        let (tile_k, moving) = (self.tile[2], self.sums_bytes as f64 / CACHE_RATE);
+        let work = |pieces: Split| divide_up(pieces.depth, tile_k) as f64 * self.step + self.start;
+        let rounds = |jobs: i64| divide_up(jobs, self.multiprocessors) as f64;
+        // Later blocks go wherever there is room, and two may meet while a multiprocessor idles.
+        let crowding = if all > places && 4 * tiles > self.multiprocessors { 1.0 } else { 0.0 };
+        let even = rounds(tiles) * work(Split::whole(shape.k));
+        let whole =
+            (rounds(tiles) + crowding).min(self.resident as f64) * work(Split::whole(shape.k));
+        let most = (shape.k / tile_k / FEWEST_STEPS)
+            .min(split::MOST_SCRATCH_BYTES / (tiles.max(1) * self.sums_bytes))
+            .min(8);
+        let mut best = (Tail::NONE, whole);
+        for wanted in (2..=most).filter(|_| tiles > 0) {
+            let pieces = Split::evenly(shape.k, tile_k, wanted);
+            let adding = HANDING_OVER + pieces.count as f64 * moving;
+            let clocks = rounds(tiles * pieces.count) * (work(pieces) + moving) + adding;
+            if clocks < best.1 {
+                best = (Tail { tiles, pieces }, clocks);
+            }
+        }
+        (best.0, even - best.1)
+    }
+
     pub fn clocks(&self, shape: &Shape, split: Split) -> f64 {
         let [m, n, k] = self.tile;
         let jobs =
@@ -152,7 +226,15 @@ impl Model {
         let rounds = (jobs / self.resident as f64).ceil();
         let waiting = rounds * (steps * self.lone_step + writing + self.delay);
 
-        let working = busy.max(waiting) + waiting.min(busy) * TIE_BREAK;
+        let mut working = busy.max(waiting) + waiting.min(busy) * TIE_BREAK;
+        if shape.kinds.contains(&Kind::Triangular) {
+            // The jobs are half as long on average, but the longest may set the time.
+            let mean = busy - jobs * steps * self.step / 2.0;
+            let longest = (waiting / rounds).max(busy / jobs * jobs.min(self.resident as f64));
+            working = mean.max(longest) + mean.min(longest) / 4.0;
+        } else if split.count == 1 {
+            working -= self.tail(shape).1;
+        }
         let from_memory = |bytes: f64| bytes / MEMORY_RATE / self.multiprocessors as f64;
         let operand_bytes =
             (shape.m + shape.n) as f64 * (shape.k * shape.types.stored[0].bytes()) as f64;

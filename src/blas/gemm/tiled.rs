@@ -4,9 +4,12 @@ use bytemuck::{Pod, Zeroable};
 
 use super::arguments::{Destination, Schedule};
 use super::arithmetic::Arithmetic;
+use super::model::Model;
 use super::split::Split;
+use super::tail::{self, Tail};
 use super::tiling::{Setting, Tiling};
-use super::{Operand, Product, Shape, triangles};
+use super::triangles::{self, Diagonal};
+use super::{Operand, Product, Shape};
 use crate::blas::prelude::*;
 use crate::gpu::Description;
 use crate::jit::{Program, Variant};
@@ -16,15 +19,20 @@ static TILED: Program = program!(
     "gemm_tiled",
     [
         "../operands.hip",
+        "../teams.hip",
         "kernels/narrow.hip",
         "kernels/memory.hip",
+        "kernels/writer.hip",
         "kernels/units.hip",
         "kernels/units_amd.hip",
         "kernels/units_nvidia.hip",
-        "kernels/writer.hip",
         "kernels/schedule.hip",
+        "kernels/layout.hip",
         "kernels/panel.hip",
         "kernels/fragments.hip",
+        "kernels/sums.hip",
+        "kernels/steps.hip",
+        "kernels/tail.hip",
         "kernels/tiled.hip",
     ]
 );
@@ -58,28 +66,46 @@ impl Tiling {
             .int("STAGES", self.stages)
             .flag("A_K_MAJOR", shape.k_major[0])
             .flag("B_K_MAJOR", shape.k_major[1])
-            .flag("TRIANGULAR", shape.has_structured_operand)
+            .define("A_KIND", shape.kinds[0].name())
+            .define("B_KIND", shape.kinds[1].name())
             .flag("ASYNCHRONOUS", setting.is_asynchronous())
-            .flag("READS_AHEAD", self.reads_ahead())
-            .flag("BY_ELEMENTS", setting.copies_by_elements())
+            .flag("READS_AHEAD", self.reads_ahead)
+            .flag("A_BY_ELEMENTS", setting.copies_by_elements(0))
+            .flag("B_BY_ELEMENTS", setting.copies_by_elements(1))
     }
 
     pub(super) fn run(self, call: &Call, product: &Product, split: Split) -> Result<()> {
         let shape = product.shape();
         let schedule = Schedule::of(product, self.m, self.n, split);
         let (conjugates_a, conjugates_b) = (product.a.op.conjugates(), product.b.op.conjugates());
-        let blocks = schedule.jobs_per_member() * product.members;
-        call.launch(&self.kernel(&shape, call.description()), blocks, |first_block| Arguments {
+        let device = call.description();
+        let setting =
+            Setting { shape: &shape, arithmetic: Arithmetic::of(shape.types, device), device };
+        let tail = if split.count == 1 {
+            Model::of_tiled(self, &shape, setting.arithmetic, device).tail(&shape).0
+        } else {
+            Tail::NONE
+        };
+        let jobs = schedule.jobs_per_member() * product.members;
+        let blocks = jobs + tail.tiles * (tail.pieces.count - 1);
+        let scratch = tail.scratch(call, setting.sums_bytes(self))?;
+        call.launch(&self.kernel(&shape, device), blocks, |first_block| Arguments {
             a: Input::of(product.a, shape.k_major[0]),
             b: Input::of(product.b, shape.k_major[1]),
             to: Destination::of(product),
             schedule,
+            tail: tail.argument(jobs, scratch.as_ref()),
             first_block,
             // conj(A) * B = conj(A * conj(B)), so only one operand ever changes on its way.
-            conjugate_b: (conjugates_a != conjugates_b).into(),
-            conjugate_sums: conjugates_a.into(),
+            b_sign: sign(conjugates_a != conjugates_b),
+            sums_sign: sign(conjugates_a),
         })
     }
+}
+
+/// A `sign` in `kernels/units.hip`.
+fn sign(flips: bool) -> u64 {
+    u64::from(flips) << 63
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -89,9 +115,10 @@ struct Arguments {
     b: Input,
     to: Destination,
     schedule: Schedule,
+    tail: tail::Argument,
     first_block: i64,
-    conjugate_b: i32,
-    conjugate_sums: i32,
+    b_sign: u64,
+    sums_sign: u64,
 }
 
 /// `Input` in `kernels/panel.hip`.
@@ -107,6 +134,7 @@ impl Input {
     fn of(operand: Operand, k_major: bool) -> Self {
         // A k-major operand is stored with k as its rows.
         let side = triangles::side(operand.structure) * if k_major { -1 } else { 1 };
-        Self { matrix: operand.matrix.argument(), side, diagonal: operand.diagonal() as i32 }
+        let diagonal = Diagonal::of(operand.structure) as i32;
+        Self { matrix: operand.matrix.argument(), side, diagonal }
     }
 }

@@ -1,7 +1,7 @@
 //! The tilings of `kernels/tiled.hip` that suit a device's registers and shared memory.
 
-use super::Shape;
 use super::arithmetic::{Arithmetic, Family};
+use super::{Kind, Shape};
 use crate::blas::data_type::DataType;
 use crate::gpu::{Description, MatrixUnits, Vendor};
 
@@ -19,13 +19,8 @@ pub struct Tiling {
     pub stages: i64,
     /// Blocks that are meant to share a multiprocessor.
     pub resident: i64,
-}
-
-impl Tiling {
-    /// Whether a step reads the next one's first fragments, for which it takes a stage to spare.
-    pub fn reads_ahead(self) -> bool {
-        self.stages > 2
-    }
+    /// Whether each round's fragments are read during the round before.
+    pub reads_ahead: bool,
 }
 
 /// A tile's rows and columns, and its waves down and across.
@@ -41,12 +36,17 @@ pub(super) struct Setting<'a> {
 
 impl Setting<'_> {
     pub fn tilings(self) -> impl Iterator<Item = Tiling> {
-        const LONG_K_BYTES: i64 = 8 * LINE_BYTES;
         let large = self.large_outlines().iter().map(move |&it| self.tiling(it, LINE_BYTES));
         // The small tiles are bound by memory, which gives two neighbouring lines faster than one.
-        let is_long = self.is_asynchronous() && self.shape.k * self.staged_bytes() >= LONG_K_BYTES;
-        let line_bytes = if is_long { 2 * LINE_BYTES } else { LINE_BYTES };
-        large.chain(self.small_outlines().map(|outline| self.tiling(outline, line_bytes)))
+        let line_bytes = if self.is_long() { 2 * LINE_BYTES } else { LINE_BYTES };
+        let small = self.small_outlines().map(|outline| self.tiling(outline, line_bytes));
+        large.chain(small).filter(move |&tiling| self.has_a_thread_for_each_piece(tiling))
+    }
+
+    /// Over a long k a block hides its own waits. Over a short one, only other blocks can.
+    fn is_long(self) -> bool {
+        const LONG_K_BYTES: i64 = 8 * LINE_BYTES;
+        self.is_asynchronous() && self.shape.k * self.staged_bytes() > LONG_K_BYTES
     }
 
     /// The largest tiles whose sums leave registers for the operands, and those a size below.
@@ -54,8 +54,17 @@ impl Setting<'_> {
         let widens = self.arithmetic.sum_bytes() > self.staged_bytes().max(4);
         match (self.device.vendor, self.device.wave_size, self.arithmetic.sum_bytes()) {
             (Vendor::Nvidia, _, 4) | (_, 64, 4) => &[[128, 128, 2, 2], [64, 64, 2, 2]],
-            (Vendor::Nvidia, _, 8) if !widens => &[[128, 64, 2, 2], [64, 64, 2, 2]],
-            (Vendor::Nvidia, ..) => &[[64, 64, 2, 2]],
+            // The addresses of single elements take the registers of half a wave's sums.
+            (Vendor::Nvidia, _, 8) if !widens && self.any_by_elements() => {
+                &[[128, 64, 4, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
+            }
+            (Vendor::Nvidia, _, 8) if !widens => {
+                &[[128, 64, 2, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
+            }
+            (Vendor::Nvidia, _, 8) => &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]],
+            // Beside the larger tile, no registers are left to keep track of a diagonal.
+            (Vendor::Nvidia, ..) if self.shape.kinds != [Kind::General; 2] => &[[32, 64, 2, 2]],
+            (Vendor::Nvidia, ..) => &[[64, 64, 2, 2], [32, 64, 2, 2]],
             // With more rows to a wave, the results would take over half of the shared memory.
             (_, 64, 8) => &[[64, 128, 2, 2], [64, 64, 2, 2]],
             (_, 64, _) => &[[64, 64, 4, 1]],
@@ -81,12 +90,16 @@ impl Setting<'_> {
             && (0..2).all(|operand| self.arithmetic.is_verbatim(self.shape.types, operand))
     }
 
-    /// Whether they go one element at a time, as NVIDIA's copies of chunks must be aligned.
-    pub fn copies_by_elements(self) -> bool {
+    /// Whether an operand's go one element at a time, as NVIDIA's copies of chunks must be aligned.
+    pub fn copies_by_elements(self, operand: usize) -> bool {
         const SMALLEST_COPY: i64 = 4;
-        let is_unaligned = self.shape.alignment.iter().any(|it| it.likely() < CHUNK_BYTES);
+        let is_unaligned = self.shape.alignment[operand].likely() < CHUNK_BYTES;
         let can_copy = (SMALLEST_COPY..CHUNK_BYTES).contains(&self.staged_bytes());
         self.is_asynchronous() && can_copy && is_unaligned
+    }
+
+    fn any_by_elements(self) -> bool {
+        (0..2).any(|operand| self.copies_by_elements(operand))
     }
 
     /// The deepest tiles, with up to `line_bytes` of k, that let two blocks share a multiprocessor:
@@ -95,16 +108,31 @@ impl Setting<'_> {
         let (_, groups) = self.lanes();
         let shallowest = (LINE_BYTES / 2 / self.staged_bytes()).max(groups * self.values());
         let stages = if self.is_asynchronous() && self.shape.k > shallowest { 3 } else { 2 };
-        let mut tiling = Tiling { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1 };
+        let reads_ahead = self.is_long();
+        let mut tiling =
+            Tiling { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1, reads_ahead };
         while tiling.k < self.shape.k.min(line_bytes / self.staged_bytes()) {
             let deeper = Tiling { k: 2 * tiling.k, ..tiling };
-            let is_copyable = !self.copies_by_elements() || deeper.k <= self.threads(deeper);
-            if self.resident(deeper) < 2 || !is_copyable {
+            let is_copyable = self.has_a_thread_for_each_piece(deeper);
+            if self.resident(deeper) < self.fewest_resident(deeper) || !is_copyable {
                 break;
             }
             tiling = deeper;
         }
         Tiling { resident: self.resident(tiling).max(1), ..tiling }
+    }
+
+    /// A block copies at least a whole line at a time.
+    fn has_a_thread_for_each_piece(self, tiling: Tiling) -> bool {
+        [tiling.m, tiling.n].into_iter().enumerate().all(|(operand, rows)| {
+            let length = if self.shape.k_major[operand] { tiling.k } else { rows };
+            !self.copies_by_elements(operand) || length <= self.threads(tiling)
+        })
+    }
+
+    /// Eight of NVIDIA's waves hide each other's waits.
+    fn fewest_resident(self, tiling: Tiling) -> i64 {
+        if self.is_asynchronous() && tiling.waves_m * tiling.waves_n >= 8 { 1 } else { 2 }
     }
 
     fn resident(self, tiling: Tiling) -> i64 {
@@ -116,20 +144,22 @@ impl Setting<'_> {
 
     /// Roughly those of a thread.
     fn registers(self, tiling: Tiling) -> i64 {
-        const FEWEST: i64 = 72;
+        const FEWEST: i64 = 80;
         let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
-        let sums = m * n * self.arithmetic.sum_bytes() / threads;
+        let sums = self.sums_bytes(tiling) / threads;
         let round = self.slots(tiling) * self.values() * self.staged_bytes();
         // The next round's fragments arrive as this one's are used up.
-        let fragments = if tiling.reads_ahead() { round * 3 / 2 } else { round };
+        let fragments = if tiling.reads_ahead { round * 3 / 2 } else { round };
         let tiles = (m + n) * k * self.shape.types.stored[0].bytes() / threads;
         let held = if self.is_asynchronous() { 0 } else { tiles };
         let data = (sums + fragments + held) / 4;
-        // With a single step, only other blocks can hide a block's waits, so many must fit.
-        let is_single_step = self.is_asynchronous() && !tiling.reads_ahead();
         let besides = if self.device.vendor == Vendor::Amd { 96 } else { 56 };
-        let besides = if is_single_step { besides.min(data / 2) } else { besides };
         (data + besides).clamp(FEWEST, MOST_REGISTERS)
+    }
+
+    /// The registers that a block's sums take.
+    pub fn sums_bytes(self, tiling: Tiling) -> i64 {
+        tiling.m * tiling.n * self.arithmetic.sum_bytes()
     }
 
     /// The rows of A and columns of B that a lane holds.
@@ -153,7 +183,14 @@ impl Setting<'_> {
         (stages * (m + n) * k * self.staged_bytes()).max(waves_m * waves_n * columns * column_bytes)
     }
 
-    fn threads(self, tiling: Tiling) -> i64 {
+    /// The loads of single elements that a thread makes in one step.
+    pub fn single_copies(self, tiling: Tiling) -> i64 {
+        let rows =
+            |operand| [tiling.m, tiling.n][operand] * i64::from(self.copies_by_elements(operand));
+        (rows(0) + rows(1)) * tiling.k / self.threads(tiling)
+    }
+
+    pub fn threads(self, tiling: Tiling) -> i64 {
         tiling.waves_m * tiling.waves_n * i64::from(self.device.wave_size)
     }
 
@@ -167,8 +204,8 @@ impl Setting<'_> {
         match (family, staged[0]) {
             // A longer run would have to be moved into the registers that the instruction wants.
             (Family::Mma, DataType::F64) => 1,
-            // Each byte is widened to a register of its own.
-            (Family::Fma, DataType::I8) => 4,
+            // Each narrow element is widened to a register of its own.
+            (Family::Fma | Family::HalfFma, _) if self.staged_bytes() < 4 => 4,
             _ => depth.max(CHUNK_BYTES / self.staged_bytes()),
         }
     }

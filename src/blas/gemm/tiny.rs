@@ -20,7 +20,11 @@ static TINY: Program = program!(
         "kernels/tiny.hip",
     ]
 );
-const LONGEST_SIDE: i64 = 32;
+/// Up to this side the kernel is bound by memory.
+const SHORT_SIDE: i64 = 32;
+const LONGEST_SIDE: i64 = 128;
+const MOST_HELD_BYTES: i64 = 384;
+const MOST_THREADS: i64 = 512;
 /// A smaller batch does not repay a kernel of its own.
 const FEWEST_MEMBERS: i64 = 1024;
 
@@ -58,6 +62,10 @@ impl Tile {
     }
 }
 
+pub fn is_short(shape: &Shape) -> bool {
+    shape.m.max(shape.n).max(shape.k) <= SHORT_SIDE
+}
+
 /// The elements of shared memory in its widest access.
 fn pack(shape: &Shape) -> i64 {
     16 / shape.types.total().bytes()
@@ -74,7 +82,7 @@ impl Teams {
         const THREADS: i64 = 128;
         let is_tiny =
             [shape.m, shape.n, shape.k].iter().all(|side| (1..=LONGEST_SIDE).contains(side));
-        let is_plain = !shape.has_structured_operand && !shape.writes_triangle;
+        let is_plain = shape.is_plain();
         if !is_tiny
             || !is_plain
             || shape.members < FEWEST_MEMBERS
@@ -84,9 +92,12 @@ impl Teams {
         }
         // The longer k is, the more a thread must reuse what it reads from shared memory.
         let (most_m, most_n) = match shape.k.min(shape.m.max(shape.n)) {
+            ..=8 if shape.m * shape.n > 4 * THREADS && !is_short(shape) => (2, 8),
             ..=8 => (1, 4),
             9..=24 => (3, 3),
-            _ => (4, 4),
+            25..=48 => (4, 4),
+            _ if shape.types.total().bytes() > 4 => (4, 4),
+            _ => (6, 6),
         };
         let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
         let mut teams =
@@ -95,7 +106,15 @@ impl Teams {
             .min(device.shared_memory_per_block.into());
         let by_memory = room / (member_size(shape) * shape.types.total().bytes());
         teams.members = (THREADS / teams.team(shape)).min(by_memory).max(1);
-        Some(teams)
+        let fits = by_memory > 0
+            && teams.team(shape) <= MOST_THREADS
+            && teams.held_bytes(shape) <= MOST_HELD_BYTES;
+        (fits || is_short(shape)).then_some(teams)
+    }
+
+    /// What a thread has in flight from A and B.
+    fn held_bytes(self, shape: &Shape) -> i64 {
+        (shape.m + shape.n) * shape.k * shape.types.total().bytes() / self.team(shape)
     }
 
     fn team(self, shape: &Shape) -> i64 {

@@ -54,7 +54,7 @@ impl Multiplication {
             shape.alignment.iter().any(|it| matches!(it, Alignment::Likely(_)));
         let [a, b] = shape.alignment.map(Alignment::likely);
         let alignment = [a, b, shape.output_alignment];
-        (k > 0 && !shape.has_structured_operand && !shape.writes_triangle).then_some(Self {
+        (k > 0 && shape.is_plain()).then_some(Self {
             types,
             k_major,
             m,

@@ -33,6 +33,16 @@ fn products_that_fill_a_gpu_multiply() {
     });
 }
 
+/// A few tiles more than the device has room for, which its blocks then share along k.
+#[test]
+fn the_last_tiles_are_shared() {
+    let sizes = if backend_name() == "cpu" { [136, 72, 1500] } else { [776, 760, 1500] };
+    for case in [Case::of(S, sizes), Case::of(D, sizes), Case::of(Z, sizes)] {
+        case.check_once();
+        Case { members: 3, beta: 1.0.into(), ..case }.check_once();
+    }
+}
+
 /// Each tile at each depth is a kernel of its own, which a vendor's compiler can get wrong alone.
 #[test]
 #[ignore = "compiles hundreds of kernels"]
@@ -86,11 +96,18 @@ fn batches_of_middling_half_products_multiply() {
     }
 }
 
+/// Past a side of 32, the kernel of tiny products takes k a few at a time.
+#[test]
+fn large_batches_of_ragged_products_multiply() {
+    Case { members: 1031, ..Case::of(S, [33, 35, 37]) }.check_once();
+    Case { members: 1031, ops: (OP_C, OP_T), ..Case::of(D, [37, 33, 35]) }.check_once();
+}
+
 #[test]
 fn batches_go_past_65535_members() {
     Case { members: 70_000, ..Case::of(S, [2, 3, 2]) }.check_once();
     // Too long a k for the kernel of tiny products.
-    Case { members: 66_000, ..Case::of(S, [1, 1, 33]) }.check_once();
+    Case { members: 66_000, ..Case::of(S, [1, 1, 129]) }.check_once();
 }
 
 #[test]

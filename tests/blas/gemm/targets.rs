@@ -43,7 +43,7 @@ fn mfma_multiplies_bytes_and_tf32_on_gfx942() {
 
 #[test]
 fn the_deeper_mfma_multiplies_on_gfx950() {
-    check_on("gfx950", &narrow_cases()[..1]);
+    check_on("gfx950", &narrow_cases());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod dgmm;
 mod geam;
+mod infinities;
 mod limits;
 mod rank_update;
 mod symmetric;

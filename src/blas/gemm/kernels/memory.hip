@@ -12,6 +12,29 @@ DEVICE u32 afresh(u32 value) {
     return value;
 }
 
+// The same for a value that all lanes share.
+DEVICE u32 afresh_for_all(u32 value) {
+#ifdef __AMDGCN__
+    asm volatile("" : "+s"(value));
+    return value;
+#else
+    return afresh(value);
+#endif
+}
+
+// AMD's compiler would move a load down to where its value is used, and wait for it there. No
+// instruction crosses a `hold_order`, and what `hold` takes must have been loaded by then.
+DEVICE void hold_order() {
+#ifdef __AMDGCN__
+    __builtin_amdgcn_sched_barrier(0);
+#endif
+}
+template <int N> DEVICE void hold([[maybe_unused]] Pack<u32, N>& words) {
+#ifdef __AMDGCN__
+    UNROLL for (int i = 0; i < N; i++) asm volatile("" : "+v"(words[i]));
+#endif
+}
+
 #if TARGET_NVIDIA
 
 // Whether packs of type P can move in one access, in every column of a matrix.
@@ -32,6 +55,10 @@ template <class P> DEVICE P load_wide(const void* from) {
     }
 }
 
+template <class P> DEVICE P load_or_zero(const void* from, bool present) {
+    return present ? load_wide<P>(from) : P{};
+}
+
 template <class P> DEVICE void store_wide(void* to, const P& pack) {
     if constexpr (sizeof(P) != 16) *static_cast<P*>(to) = pack;
     else {
@@ -39,10 +66,6 @@ template <class P> DEVICE void store_wide(void* to, const P& pack) {
         asm volatile("st.global.v4.u32 [%0], {%1,%2,%3,%4};"
                      :: "l"(to), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
     }
-}
-
-DEVICE void prefetch_line(const void* address) {
-    asm volatile("prefetch.global.L2 [%0];" :: "l"(address));
 }
 
 // If `wanted`, starts to fill BYTES of shared memory: from `from` if `present`, or else with zeros.
@@ -83,11 +106,16 @@ template <class P> DEVICE P load_wide(const void* from) {
     return bit_cast<P>(words);
 }
 
+// A load that only some lanes make would cost a branch, and a wait for all earlier loads.
+__attribute__((device, used)) Pack<u32, 16> zeros;
+template <class P> DEVICE P load_or_zero(const void* from, bool present) {
+    static_assert(sizeof(P) <= sizeof(zeros));
+    return load_wide<P>(present ? from : global_pointer<const void>(reinterpret_cast<u64>(&zeros)));
+}
+
 template <class P> DEVICE void store_wide(void* to, const P& pack) {
     static_cast<Unaligned<P>*>(to)->words = bit_cast<decltype(Unaligned<P>::words)>(pack);
 }
-
-DEVICE void prefetch_line(const void*) {}
 
 // Only NVIDIA's kernels are ASYNCHRONOUS.
 template <int BYTES> DEVICE void start_copy(void*, const void*, bool, bool);

@@ -1,48 +1,40 @@
-// An operand's way from device memory to shared memory. A and B are handled alike, as ROWS x k
-// matrices. A tile keeps the operand's own orientation: it is made of lines, which run along k if
-// the operand is K_MAJOR and across it otherwise, and lines are made of 16-byte chunks.
+// An operand's way from device memory to shared memory.
 
-// Mirrors `Diagonal` in triangles.rs.
-enum Diagonal : i32 { AS_STORED, REAL_PARTS, ONES, ZEROS };
+// These mirror their namesakes in triangles.rs.
+enum Kind { GENERAL, TRIANGULAR, SYMMETRIC };
+enum Diagonal : i32 { AS_STORED, HERMITIAN, ONES };
 
-// Mirrors `Input` in tiled.rs.
-template <class Stored> struct Input {
-    Matrix<Stored> matrix;
-    i32 side;  // 1 if it is zero where row < k, -1 if where row > k, 0 if it is no triangle
-    Diagonal diagonal;
-
-    // Narrows the range of k to where the given rows can be other than zero.
-    DEVICE void skip_zeros(i64 first_row, int rows, i64& first_k, i64& end_k) const {
-        if (side > 0) end_k = smaller(end_k, first_row + rows);
-        if (side < 0) first_k = larger(first_k, first_row / TILE_K * TILE_K);
-    }
+// Some values of k.
+struct Range {
+    i64 first, end;
 };
 
-// The stages of an operand's tiles follow each other in shared memory, from byte START on.
-template <class Element, int ROW_COUNT, bool ALONG_K, int START> struct TileLayout {
-    using Staged = Element;
-    static constexpr bool K_MAJOR = ALONG_K;
-    static constexpr int ROWS = ROW_COUNT, SIZE = ROWS * TILE_K, BYTES = SIZE * sizeof(Staged);
-    static constexpr int LENGTH = K_MAJOR ? TILE_K : ROWS, LINES = SIZE / LENGTH;
-    static constexpr int CHUNK = 16 / sizeof(Staged), CHUNKS = LENGTH / CHUNK;
+// Where a block has got to along k: a tile's index and depth, and the whole tiles from it on.
+struct Progress {
+    int tile, depth, whole_tiles;
+};
 
-    // A line's chunks are permuted, so that lanes that read together meet different banks. Along k
-    // those cover 8, 4 or 2 lines, with 1, 2 or 4 chunks of each; across k, 2 chunks of 4 runs.
-    static DEVICE u32 offset(u32 line, u32 place) {
-        const u32 reversed = (line & 1) << 2 | (line & 2) | (line & 4) >> 2;
-        const u32 permutation = K_MAJOR ? reversed : line / RUN % 4 * 2;
-        return (line * LENGTH + (place ^ permutation % CHUNKS * CHUNK)) * sizeof(Staged);
+// Mirrors `Input` in tiled.rs.
+template <class Stored, Kind KIND> struct Input {
+    Matrix<Stored> matrix;
+    i32 side;  // 1 if it is stored where row >= k, -1 if where row <= k
+    Diagonal diagonal;
+
+    // The part of a range in which any of the given rows is stored, and the rest.
+    DEVICE Range stored(Range range, i64 first_row, int rows) const {
+        if (KIND == GENERAL) return range;
+        if (side > 0) return {range.first, smaller(range.end, first_row + rows)};
+        return {larger(range.first, first_row), range.end};
     }
-    static DEVICE u32 offset_of(u32 row, u32 k) {
-        return K_MAJOR ? offset(row, k) : offset(k, row);
+    DEVICE Range unstored(Range range, i64 first_row, int rows) const {
+        if (side > 0) return {larger(range.first, first_row + rows), range.end};
+        return {range.first, smaller(range.end, first_row)};
     }
 
-    // The element whose line and place are the sums of two parts with no bit in common, given the
-    // parts' offsets. A thread's `own` part takes one register, and `fixed` is mostly an immediate.
-    static DEVICE Staged* at(int stage, u32 own, u32 fixed = 0) {
-        constexpr u32 PERMUTED = (smaller(CHUNKS, 8) - 1) * 16;
-        const u32 moving = (stage * BYTES + own) ^ (fixed & PERMUTED);
-        return reinterpret_cast<Staged*>(shared_memory<u8>(START + (fixed & ~PERMUTED)) + moving);
+    // One that `stored` has allowed.
+    template <bool K_MAJOR> DEVICE Stored element(i64 member, i64 row, i64 k) const {
+        if (KIND == TRIANGULAR && diagonal == ONES && row == k) return convert<Stored>(1);
+        return K_MAJOR ? matrix.of(member)(k, row) : matrix.of(member)(row, k);
     }
 };
 
@@ -50,61 +42,69 @@ template <class Element, int ROW_COUNT, bool ALONG_K, int START> struct TileLayo
 // a chunk or of one element. If ASYNCHRONOUS it arrives by itself; otherwise it waits in registers
 // for `land`. `fetch` has no branches, so that the compiler can mix it with the arithmetic. What
 // is irregular is left to `aim`, which need only be called where a tile differs from the last.
-template <class Stored, class Rounded, class Layout> struct Panel {
+template <class Stored, class Rounded, class Layout, Kind KIND, bool BY_ELEMENTS>
+struct Panel {
     using Staged = typename Layout::Staged;
     static constexpr bool K_MAJOR = Layout::K_MAJOR;
     static constexpr int ROWS = Layout::ROWS, LENGTH = Layout::LENGTH;
     static constexpr int PIECE = BY_ELEMENTS ? 1 : Layout::CHUNK, PIECES = LENGTH / PIECE;
     static constexpr int LINES_AT_ONCE = THREADS / PIECES;
     static constexpr int PASSES = divide_up(Layout::LINES, LINES_AT_ONCE);
+    using Part = RealOf<Stored>;
     using Piece = Pack<Stored, PIECE>;
     // As a Piece, each narrow element would get a register of its own.
     using Words = Pack<u32, sizeof(Piece) / 4>;
 
-    const Input<Stored>& input;
-    const Stored* const matrix;
-    const i64 first_row;
+    const i64 leading;
+    const int side;
+    const Diagonal diagonal;
+    const i64 to_diagonal;  // along k, from the first tile's corner
     const int rows;
     const Stored* next_piece;
-    bool by_pieces = false;
+    bool is_aligned, by_pieces = false;
     int lines_left = 0;  // from this thread's first on
     Words held[PASSES];
 
-    DEVICE Panel(const Input<Stored>& input, i64 member, i64 first_row, i64 all_rows, i64 first_k)
-        : input(input), matrix(input.matrix.of(member).first), first_row(first_row),
-          rows(smaller<i64>(all_rows - first_row, ROWS)),
-          next_piece(corner(first_k) + line(0) * leading() + place()) {}
+    template <class Source>
+    DEVICE Panel(const Source& input, i64 member, i64 first_row, i64 all_rows, i64 first_k)
+        : leading(input.matrix.leading_dimension), side(input.side), diagonal(input.diagonal),
+          to_diagonal(first_row - first_k), rows(smaller<i64>(all_rows - first_row, ROWS)) {
+        const auto matrix = input.matrix.of(member);
+        const Stored* corner = K_MAJOR ? &matrix(first_k, first_row) : &matrix(first_row, first_k);
+        next_piece = corner + first_source() * leading + place();
+        is_aligned = allows_wide<Piece>(corner, leading);
+    }
 
-    // Prepares for the tile at first_k, or copies it if it cannot move in pieces. Gives the number
-    // of whole tiles from this one on that need no other preparation.
-    DEVICE int aim(int stage, i64 first_k, i64 end_k) {
-        const int depth = larger<i64>(0, smaller<i64>(end_k - first_k, TILE_K));
-        const int lines = K_MAJOR ? rows : depth, length = K_MAJOR ? depth : rows;
-        // Where the tiles end that lie wholly inside the operand and its triangle.
-        i64 dense_end = end_k;
-        if (TRIANGULAR && input.side > 0) dense_end = smaller(end_k, first_row);
-        if (TRIANGULAR && input.side < 0 && first_k < first_row + rows) dense_end = first_k;
-
-        by_pieces = depth > 0 && first_k + depth <= dense_end && length % PIECE == 0 &&
-                    allows_wide<Piece>(matrix, leading());
-        lines_left = by_pieces && place() < length ? lines - line(0) : 0;
-        if (!by_pieces && depth > 0) copy_elements(stage, first_k, lines, length);
-        return by_pieces ? u64(dense_end - first_k) / TILE_K : 0;
+    // Prepares for the next tile, or copies it if it cannot move in pieces. Gives the number of
+    // whole tiles from this one on that need no other preparation.
+    DEVICE int aim(int stage, Progress next) {
+        const int lines = K_MAJOR ? rows : next.depth, length = K_MAJOR ? next.depth : rows;
+        const i64 ahead = to_diagonal - i64(next.tile) * TILE_K;
+        const bool is_dense = KIND == GENERAL || (side > 0 ? ahead >= next.depth : ahead <= -rows);
+        by_pieces = next.depth > 0 && is_dense && length % PIECE == 0 && is_aligned;
+        const u32 thread = afresh(thread_index()) % THREADS;
+        lines_left = by_pieces && place(thread) < length ? lines - first_source(thread) : 0;
+        if (!by_pieces && next.depth > 0) copy_elements(stage, thread, {lines, length, ahead});
+        if (!by_pieces) return 0;
+        if (KIND != GENERAL && side > 0) return smaller<i64>(next.whole_tiles, u64(ahead) / TILE_K);
+        return next.whole_tiles;
     }
 
     DEVICE void fetch(int stage) {
         const Stored* from = next_piece;
-        UNROLL for (int pass = 0; pass < PASSES; pass++, from += LINES_AT_ONCE * leading()) {
-            const bool present = pass * LINES_AT_ONCE < lines_left;
+        UNROLL for (int pass = 0; pass < PASSES; pass++) {
+            const bool present = lines_to(pass) < lines_left;
             const bool wanted = by_pieces && has_line(pass);
             if constexpr (ASYNCHRONOUS)
                 start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
-            else held[pass] = present ? load_wide<Words>(from) : Words{};
+            else held[pass] = load_or_zero<Words>(from, present);
+            from += (lines_to(pass + 1) - lines_to(pass)) * leading;
         }
-        next_piece += K_MAJOR ? TILE_K : TILE_K * leading();
+        next_piece += K_MAJOR ? TILE_K : TILE_K * leading;
     }
 
     DEVICE void land(int stage) {
+        UNROLL for (Words& words : held) hold(words);
         if (!by_pieces) return;
         UNROLL for (int pass = 0; pass < PASSES; pass++) {
             if (!has_line(pass)) break;
@@ -120,16 +120,15 @@ template <class Stored, class Rounded, class Layout> struct Panel {
     }
 
   private:
-    DEVICE i64 leading() const { return input.matrix.leading_dimension; }
-    DEVICE const Stored* corner(i64 first_k) const {
-        if constexpr (K_MAJOR) return matrix + first_row * leading() + first_k;
-        else return matrix + first_k * leading() + first_row;
-    }
     static DEVICE Staged staged(Stored x) { return convert<Staged>(convert<Rounded>(x)); }
 
     // Where this thread's pieces lie.
-    static DEVICE int place() { return u32(thread_index()) % PIECES * PIECE; }
+    static DEVICE int place(u32 thread = thread_index()) { return thread % PIECES * PIECE; }
     static DEVICE int line(int pass) { return u32(thread_index()) / PIECES + pass * LINES_AT_ONCE; }
+    static DEVICE int first_source(u32 thread = thread_index()) {
+        return Layout::source_of(thread / PIECES);
+    }
+    static DEVICE int lines_to(int pass) { return Layout::source_of(pass * LINES_AT_ONCE); }
     static DEVICE bool has_line(int pass) {
         return Layout::LINES % LINES_AT_ONCE == 0 || line(pass) < Layout::LINES;
     }
@@ -138,59 +137,80 @@ template <class Stored, class Rounded, class Layout> struct Panel {
         return Layout::at(stage, own, Layout::offset(pass * LINES_AT_ONCE, 0));
     }
 
-    // Where an element comes from and goes to, and whether it is one that is not taken as stored.
-    struct Move {
-        const Stored* from;
-        Staged* to;
-        bool present, special;
+    // The part of a tile that lies inside the operand, and how far along k the diagonal enters it.
+    struct Extent {
+        int lines, length;
+        i64 to_diagonal;
     };
 
-    DEVICE Move locate(u32 index, int stage, i64 first_k, int lines, int length) const {
-        const int line = index / LENGTH, place = index % LENGTH;
-        Move move = {corner(first_k) + line * leading() + place,
-                     Layout::at(stage, Layout::offset(line, place)),
-                     line < lines && place < length, false};
-        if constexpr (TRIANGULAR) {
-            const int row = K_MAJOR ? line : place, k = K_MAJOR ? place : line;
-            const i64 below_diagonal = (first_row + row) - (first_k + k);
-            move.special = move.present && below_diagonal == 0 && input.diagonal != AS_STORED;
-            if (below_diagonal * input.side < 0 || (move.special && input.diagonal != REAL_PARTS))
-                move.present = false;
+    // An element on its way to its place in a tile.
+    struct Move {
+        const Stored* from;
+        bool present;
+        int inside;  // the stored triangle: 0 on the diagonal, and negative outside
+    };
+
+    DEVICE Move locate(u32 index, const Stored* corner, Extent extent) const {
+        const int line = Layout::source_of(index / LENGTH), place = index % LENGTH;
+        const bool present = line < extent.lines && place < extent.length;
+        Move move = {corner + line * leading + place, present, 1};
+        if constexpr (KIND != GENERAL) {
+            constexpr i64 REACH = ROWS + TILE_K;
+            const int below = int(larger(-REACH, smaller(extent.to_diagonal, REACH))) +
+                              (K_MAJOR ? line - place : place - line);
+            if (move.present) move.inside = below * side;
+            if (KIND == SYMMETRIC && move.inside < 0)
+                move.from += (K_MAJOR ? -below : below) * (leading - 1);
+            if (KIND == TRIANGULAR && move.inside < (diagonal == ONES)) move.present = false;
         }
         return move;
     }
 
-    DEVICE static Stored load(const Move& move) { return move.present ? *move.from : Stored{}; }
-
-    DEVICE void store(const Move& move, Stored loaded) const {
-        if constexpr (TRIANGULAR)
-            if (move.special)
-                loaded = input.diagonal == ONES ? convert<Stored>(1) : real_part(loaded);
-        *move.to = staged(loaded);
+    // What the operand is where `move` has fetched x.
+    DEVICE Stored meaning(Stored x, const Move& move) const {
+        if constexpr (KIND == TRIANGULAR) {
+            if (move.inside == 0 && diagonal == ONES) return convert<Stored>(1);
+        } else if constexpr (KIND == SYMMETRIC && is_complex<Stored>) {
+            if (move.inside == 0 && diagonal == HERMITIAN) x.im = 0;
+            conjugate_by(x, move.inside < 0 && diagonal == HERMITIAN ? SIGN_BIT : 0);
+        }
+        return x;
     }
 
-    DEVICE void copy_elements(int stage, i64 first_k, int lines, int length) const {
-        using Part = RealOf<Stored>;
-        constexpr bool CAN_COPY = ASYNCHRONOUS && sizeof(Part) >= 4;
-        constexpr int IN_FLIGHT = CAN_COPY ? 1 : smaller(divide_up(Layout::SIZE, THREADS), 4);
+    // A complex number need only be aligned as its parts are.
+    DEVICE void start(const Move& move, Staged* to) const {
+        const bool is_one = KIND == TRIANGULAR && move.inside == 0 && diagonal == ONES;
+        if (is_one) *to = staged(meaning({}, move));
+        UNROLL for (int part = 0; part < int(sizeof(Stored) / sizeof(Part)); part++)
+            start_copy<sizeof(Part)>(reinterpret_cast<Part*>(to) + part,
+                                     reinterpret_cast<const Part*>(move.from) + part, move.present,
+                                     !is_one);
+    }
 
-        const u32 own = afresh(thread_index());
-        _Pragma("unroll 1")
-        for (u32 first = own; first < Layout::SIZE; first += IN_FLIGHT * THREADS) {
-            Move moves[IN_FLIGHT];
-            UNROLL for (int i = 0; i < IN_FLIGHT; i++)
-                moves[i] = locate(first + i * THREADS, stage, first_k, lines, length);
+    DEVICE void copy_elements(int stage, u32 own, Extent extent) const {
+        constexpr bool MAY_CONJUGATE = KIND == SYMMETRIC && is_complex<Stored>;
+        constexpr bool CAN_COPY = ASYNCHRONOUS && sizeof(Part) >= 4 && !MAY_CONJUGATE;
+        // Only a diagonal brings copies here often.
+        constexpr int MOST = CAN_COPY && KIND == GENERAL ? 1 : 4;
+        constexpr int AT_ONCE = smaller(divide_up(Layout::SIZE, THREADS), MOST);
+        const auto target = [&](u32 index) {
+            return Layout::at(stage, Layout::offset(index / LENGTH, index % LENGTH));
+        };
+
+        const Stored* corner = next_piece - first_source(own) * leading - place(own);
+        ROLLED for (u32 first = own; first < Layout::SIZE; first += AT_ONCE * THREADS) {
+            Move moves[AT_ONCE];
+            UNROLL for (int i = 0; i < AT_ONCE; i++)
+                moves[i] = locate(first + i * THREADS, corner, extent);
             if constexpr (CAN_COPY) {
-                const Move& move = moves[0];
-                if (move.special) store(move, load(move));
-                UNROLL for (int part = 0; part < int(sizeof(Stored) / sizeof(Part)); part++)
-                    start_copy<sizeof(Part)>(reinterpret_cast<Part*>(move.to) + part,
-                                             reinterpret_cast<const Part*>(move.from) + part,
-                                             move.present, !move.special);
+                UNROLL for (int i = 0; i < AT_ONCE; i++)
+                    start(moves[i], target(first + i * THREADS));
             } else {
-                Stored loaded[IN_FLIGHT];
-                UNROLL for (int i = 0; i < IN_FLIGHT; i++) loaded[i] = load(moves[i]);
-                UNROLL for (int i = 0; i < IN_FLIGHT; i++) store(moves[i], loaded[i]);
+                Stored loaded[AT_ONCE];
+                UNROLL for (int i = 0; i < AT_ONCE; i++)
+                    loaded[i] = moves[i].present ? *moves[i].from : Stored{};
+                UNROLL for (int i = 0; i < AT_ONCE; i++)
+                    *target(first + i * THREADS) = staged(meaning(loaded[i], moves[i]));
             }
         }
     }

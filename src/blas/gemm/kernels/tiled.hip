@@ -1,117 +1,117 @@
 // The product for any shape, type and target. A block computes TILE_M x TILE_N results, and each of
-// its WAVES_M x WAVES_N waves keeps a part of them in registers. The block walks along k through a
-// ring of STAGES tiles of A and B in shared memory, and multiplies the oldest while the others are
-// on their way. Each step has one barrier and no branch: whatever is irregular ends a run of steps.
+// its WAVES_M x WAVES_N waves keeps a part of them in registers all along k.
 
 struct Arguments {
-    Input<StoredA> a;
-    Input<StoredB> b;
+    Input<StoredA, A_KIND> a;
+    Input<StoredB, B_KIND> b;
     Destination to;
     Schedule schedule;
+    Tail tail;
     i64 first_block;
-    i32 conjugate_b, conjugate_sums;
+    u64 b_sign, sums_sign;  // for the imaginary parts of each
 };
 
-// Both operands' tiles, in order.
-struct Supply {
-    Panel<StoredA, RoundedA, LayoutA> a;
-    Panel<StoredB, RoundedB, LayoutB> b;
-    // The stage of the oldest tile. The one before it is being filled.
-    int stage = 0;
-
-    DEVICE int following() const { return stage + 1 == STAGES ? 0 : stage + 1; }
-    DEVICE int filling() const { return stage == 0 ? STAGES - 1 : stage - 1; }
-    DEVICE Fragments read(int round) const { return {stage, round}; }
-
-    DEVICE int aim(i64 k, i64 end_k) {
-        return smaller(a.aim(filling(), k, end_k), b.aim(filling(), k, end_k));
-    }
-
-    DEVICE void fetch() {
-        a.fetch(filling());
-        b.fetch(filling());
-        if constexpr (ASYNCHRONOUS) close_copy_group();
-    }
-
-    // Gives up the oldest tile, and waits until the whole block can see the next.
-    DEVICE void advance() {
-        if constexpr (ASYNCHRONOUS) {
-            await_copy_groups<STAGES - 2>();
-        } else {
-            a.land(filling());
-            b.land(filling());
-        }
-        block_barrier();
-        stage = following();
-    }
-};
-
-DEVICE void run_steps(int steps, Supply& supply, WaveSums& sums, bool conjugate_b) {
-    _Pragma("unroll 1") do {
-        supply.fetch();
-        UNROLL for (int round = 0; round < ROUNDS; round++)
-            sums.add_product(supply.read(round), conjugate_b);
-        supply.advance();
-    } while (--steps > 0);
+// Working out a block's job again is cheaper than keeping it in registers all along k.
+DEVICE i64 own_block(const Arguments& arguments) {
+    return arguments.first_block + afresh_for_all(block_index());
 }
 
-// The same, but each round's fragments are read during the round before, even across the barrier.
-DEVICE void run_steps_reading_ahead(int steps, Supply& supply, WaveSums& sums, bool conjugate_b) {
-    Fragments now = supply.read(0);
-    _Pragma("unroll 1") do {
-        supply.fetch();
-        UNROLL for (int round = 1; round <= ROUNDS; round++) {
-            if (round == ROUNDS) supply.advance();
-            const Fragments next = supply.read(round % ROUNDS);
-            sums.add_product(now, conjugate_b);
-            now = next;
-        }
-    } while (--steps > 0);
+DEVICE Job<i64> job_of(const Arguments& arguments, i64 block) {
+    return arguments.tail.job_of(block, arguments.schedule);
 }
 
+DEVICE Window window_of(const Destination& to, const Job<i64>& job) {
+    return {to, job.member, job.row + wave_row(), job.column + wave_column(), job.split};
+}
+
+// Blocks run in step. If all asked the cache for C at once, their tiles of A and B would queue
+// behind it. So each picks another of the last few tiles.
+DEVICE int tile_for_prefetch(u64 length) {
+    constexpr u32 SPREAD = 16, GOLDEN_FRACTION = 0x9e3779b9;
+    const u32 tiles = divide_up<u64>(length, TILE_K);
+    return tiles - 1 - (u64(block_index() * GOLDEN_FRACTION) * smaller(tiles, SPREAD) >> 32);
+}
+
+template <bool MIRRORED>
+DEVICE void sum_over(Range range, const Arguments& arguments, const Job<i64>& job, u64 b_sign,
+                     WaveSums& sums) {
+    const Destination& to = arguments.to;
+    if (range.first >= range.end) return;
+    const u64 length = range.end - range.first;
+    const Supply<MIRRORED> supply = {{arguments.a, job.member, job.row, to.m, range.first},
+                                     {arguments.b, job.member, job.column, to.n, range.first}};
+    const bool prefetches = TARGET_NVIDIA && !MIRRORED && !is_zero(to.beta.of(job.member));
+    const auto prefetch = [&] {
+        window_of(to, job_of(arguments, own_block(arguments))).prefetch();
+    };
+    const int tile = prefetches ? tile_for_prefetch(length) : -1;
+    walk(supply, length, sums, b_sign, Errand<decltype(prefetch)>{tile, prefetch});
+}
+
+// The job's k at which rows of A and columns of B both have stored elements.
+DEVICE Range stored_range(const Arguments& arguments, const Job<i64>& job, i64 row, int rows,
+                          i64 column, int columns) {
+    const Range of_a = arguments.a.stored({job.first_k, job.end_k}, row, rows);
+    return arguments.b.stored(of_a, column, columns);
+}
+
+template <bool MIRRORS = A_KIND == SYMMETRIC || B_KIND == SYMMETRIC>
 DEVICE void sum_along_k(const Arguments& arguments, const Job<i64>& job, WaveSums& sums) {
-    i64 first_k = job.first_k, end_k = job.end_k;
-    if constexpr (TRIANGULAR) {
-        arguments.a.skip_zeros(job.row, TILE_M, first_k, end_k);
-        arguments.b.skip_zeros(job.column, TILE_N, first_k, end_k);
+    if constexpr (MIRRORS) {
+        const Range all = {job.first_k, job.end_k};
+        const Range mirrored = A_KIND == SYMMETRIC ? arguments.a.unstored(all, job.row, TILE_M)
+                                                   : arguments.b.unstored(all, job.column, TILE_N);
+        const Diagonal diagonal = A_KIND == SYMMETRIC ? arguments.a.diagonal : arguments.b.diagonal;
+        const u64 sign = diagonal == HERMITIAN ? SIGN_BIT : 0;
+        sum_over<MIRRORS>(mirrored, arguments, job, arguments.b_sign ^ sign, sums);
+        // conj(A) * B = conj(A * conj(B)).
+        if (is_complex<Total> && A_KIND == SYMMETRIC) sums.conjugate(sign);
     }
-    Supply supply = {{arguments.a, job.member, job.row, arguments.to.m, first_k},
-                     {arguments.b, job.member, job.column, arguments.to.n, first_k}};
+    const Range stored = stored_range(arguments, job, job.row, TILE_M, job.column, TILE_N);
+    sum_over<false>(stored, arguments, job, arguments.b_sign, sums);
+}
 
-    // The multiplying follows LEAD tiles behind the fetching.
-    constexpr int LEAD = STAGES - 1;
-    const int tiles = divide_up<i64>(end_k - first_k, TILE_K);
-    for (int fetched = 0; fetched < tiles + LEAD;) {
-        const int alike = supply.aim(first_k + i64(fetched) * TILE_K, end_k);
-        if (fetched < LEAD) {
-            supply.fetch();
-            if (!ASYNCHRONOUS || fetched == LEAD - 1) supply.advance();
-            else supply.stage = supply.following();
-            fetched++;
-        } else {
-            const int steps = fetched < tiles ? larger(alike, 1) : tiles + LEAD - fetched;
-            if constexpr (READS_AHEAD)
-                run_steps_reading_ahead(steps, supply, sums, arguments.conjugate_b);
-            else run_steps(steps, supply, sums, arguments.conjugate_b);
-            fetched += steps;
+// The zeros beside a triangle turn an infinity in the other operand into a NaN in results that do
+// not depend on it. So a wave that finds a NaN starts again, slowly and with no such zeros.
+template <class Operands> DEVICE void sum_one_by_one(const Operands& arguments, Job<i64> job) {
+    const Window window = window_of(arguments.to, job);
+    ROLLED for (u32 at = afresh(lane_index()); at < WAVE_M * WAVE_N; at += WAVE_SIZE) {
+        const Place place = {int(at % WAVE_M), int(at / WAVE_M)};
+        if (!window.contains(place)) continue;
+        const i64 row = job.row + wave_row() + place.row;
+        const i64 column = job.column + wave_column() + place.column;
+        const Range range = stored_range(arguments, job, row, 1, column, 1);
+        Total sum = {};
+        ROLLED for (i64 k = range.first; k < range.end; k++) {
+            const auto left = arguments.a.template element<A_K_MAJOR>(job.member, row, k);
+            auto right = arguments.b.template element<B_K_MAJOR>(job.member, column, k);
+            conjugate_by(right, arguments.b_sign);
+            sum = fused(convert<Total>(left), convert<Total>(right), sum);
         }
+        conjugate_by(sum, arguments.sums_sign);
+        window.write<false, 1, 1>({place}, {{sum}});
     }
-    // The results will leave through the same memory, which the last step has read ahead in.
-    if constexpr (READS_AHEAD) block_barrier();
+}
+
+template <bool HAS_ZEROS = A_KIND == TRIANGULAR || B_KIND == TRIANGULAR>
+DEVICE void finish(const Arguments& arguments, WaveSums& sums) {
+    const i64 block = own_block(arguments);
+    const Job<i64> job = job_of(arguments, block);
+    if constexpr (HAS_ZEROS) {
+        if (sums.has_nan()) return sum_one_by_one(arguments, job);
+    } else {
+        if (arguments.tail.has(block) && !arguments.tail.add_up(block, sums)) return;
+    }
+    sums.write(window_of(arguments.to, job), arguments.sums_sign);
 }
 
 KERNEL(gemm_tiled, Arguments, arguments) {
     const Destination& to = arguments.to;
-    const Job<i64> job(arguments.schedule, arguments.first_block + block_index(), TILE_M, TILE_N);
+    const Job<i64> job = job_of(arguments, arguments.first_block + block_index());
     const bool is_above = job.row + TILE_M <= job.column, is_below = job.column + TILE_N <= job.row;
     if ((to.side > 0 && is_above) || (to.side < 0 && is_below)) return;
 
-    const auto window = [&] {
-        const i64 row = job.row + wave_row(), column = job.column + wave_column();
-        return Window(to, job.member, row, column, job.split);
-    };
-    window().prefetch();
     WaveSums sums;
     if (!is_zero(to.alpha.of(job.member))) sum_along_k(arguments, job, sums);
-    sums.write(window(), arguments.conjugate_sums);
+    finish(arguments, sums);
 }

@@ -7,6 +7,8 @@
 
 constexpr int TEAM_M = (M + THREAD_M - 1) / THREAD_M, TEAM_N = (N + THREAD_N - 1) / THREAD_N;
 constexpr int TEAM = TEAM_M * TEAM_N;
+// The values of k that are unrolled together: whole packs, and few enough to compile quickly.
+constexpr int STRIDE = K <= 32 ? K : 8;
 
 struct Arguments {
     Matrix<StoredA> a;
@@ -49,8 +51,9 @@ template <class Stored, class Rounded, int ROWS, bool K_MAJOR, int WIDTH, int PI
     }
 
     // Rows past the last repeat it. Their results are dropped.
-    static DEVICE Total element(const Total* tile, u32 row, int k) {
+    static DEVICE Total element(const Total* tile, u32 row, int first, int k) {
         row = smaller<u32>(row, ROWS - 1);
+        tile += K_MAJOR ? first : first * PITCH;
         return K_MAJOR ? load_pack<WIDTH>(tile + row * PITCH + k / WIDTH * WIDTH)[k % WIDTH]
                        : tile[k * PITCH + row];
     }
@@ -81,12 +84,21 @@ KERNEL(gemm_tiny, Arguments, arguments) {
     const auto row = [&](int i) -> int { return rank % TEAM_M + i * TEAM_M; };
     const auto column = [&](int j) -> int { return rank / TEAM_M + j * TEAM_N; };
     Total sums[THREAD_N][THREAD_M] = {};
-    if (multiplies)
-        UNROLL for (int k = 0; k < K; k++)
-            UNROLL for (int j = 0; j < THREAD_N; j++)
-                UNROLL for (int i = 0; i < THREAD_M; i++)
-                    sums[j][i] = fused(ShareA::element(tile_a, row(i), k),
-                                       ShareB::element(tile_b, column(j), k), sums[j][i]);
+    const auto add_products = [&](int first, int further) {
+        Total left[THREAD_M];
+        UNROLL for (int i = 0; i < THREAD_M; i++)
+            left[i] = ShareA::element(tile_a, row(i), first, further);
+        UNROLL for (int j = 0; j < THREAD_N; j++) {
+            const Total right = ShareB::element(tile_b, column(j), first, further);
+            UNROLL for (int i = 0; i < THREAD_M; i++)
+                sums[j][i] = fused(left[i], right, sums[j][i]);
+        }
+    };
+    if (multiplies) {
+        _Pragma("unroll 1") for (int first = 0; first < K / STRIDE * STRIDE; first += STRIDE)
+            UNROLL for (int k = 0; k < STRIDE; k++) add_products(first, k);
+        UNROLL for (int k = 0; k < K % STRIDE; k++) add_products(K / STRIDE * STRIDE, k);
+    }
 
     const Writer<M, N> writer(arguments.to, member, 0, 0);
     Output old[THREAD_N][THREAD_M] = {};

@@ -7,8 +7,8 @@
 //   A_SLOTS            rows of A per lane, LANES_M apart
 //   DEPTH              values of k per lane and row
 //   Sums, SUMS         this lane's results, and their count
-//   sum_row(i), sum_column(i)     where result i belongs
-//   multiply(a, b, sums)
+//   sum_column(i)      the column of result i. Results lie in the lane's own rows, slot after slot
+//   multiply(a, b, sums)   for packs of DEPTH values, or of the words that narrow ones fill
 //
 // Which values of k a lane holds does not matter, as long as A and B agree. So every lane takes
 // neighbouring ones, whatever the instruction's manual calls them, and reads them in one access.
@@ -30,7 +30,6 @@ template <class Sum, int VALUES> struct LaneGrid {
     static DEVICE u32 m_lane() { return u32(lane_index()) % LANES_M; }
     static DEVICE u32 n_lane() { return u32(lane_index()) / LANES_M; }
     static DEVICE u32 group() { return 0; }
-    static DEVICE u32 sum_row(int) { return m_lane(); }
     static DEVICE u32 sum_column(int) { return n_lane(); }
 };
 
@@ -48,4 +47,5 @@ template <class T> struct MatrixUnit<HalfFma, T, T> : LaneGrid<T, 1> {
 };
 
 template <class T>
-using SumOf = Either<is_same<T, double>, double, Either<is_same<T, i8>, i32, float>>;
+using SumOf =
+    Either<is_same<T, double>, double, Either<is_same<T, i8> || is_same<T, i32>, i32, float>>;

@@ -3,6 +3,19 @@
 // Sums as they leave a kernel's registers.
 using Total = Either<is_same<Factor, f16>, float, Factor>;
 
+// Signs are flipped in integers, which leaves the floating-point pipes to the products. A `sign`
+// is this or zero.
+constexpr u64 SIGN_BIT = 1ull << 63;
+
+template <class Real> DEVICE Real flip_sign(Real x, u64 sign) {
+    using Bits = Either<sizeof(Real) == 8, u64, u32>;
+    return bit_cast<Real>(bit_cast<Bits>(x) ^ Bits(sign >> (64 - 8 * sizeof(Real))));
+}
+
+template <class T> DEVICE void conjugate_by(T& x, u64 sign) {
+    if constexpr (is_complex<T>) x.im = flip_sign(x.im, sign & SIGN_BIT);
+}
+
 // Alpha or beta. Mirrors `Coefficient` in arguments.rs.
 template <class T> struct Coefficient {
     Scalar<RealOf<T>> parts;
@@ -14,7 +27,9 @@ template <class T> struct Coefficient {
             auto re = parts.by_value[0], im = parts.by_value[1];
             if (parts.on_device) re = parts.on_device[first];
             if (parts.on_device && !is_real) im = parts.on_device[first + 1];
-            return T{re, conjugated ? -im : im};
+            T value = {re, im};
+            conjugate_by(value, conjugated ? SIGN_BIT : 0);
+            return value;
         } else return convert<Total>(parts.of(member));
     }
 };
@@ -78,7 +93,7 @@ template <int HEIGHT, int WIDTH> struct Writer {
         _Pragma("unroll 1")
         for (u32 index = lane_index(); index < LINES * WIDTH; index += WAVE_SIZE) {
             const Place at = {int(index % LINES * LINE), int(index / LINES)};
-            if (covers(at)) prefetch_line(in_c(at));
+            if (covers(at)) rosehip::prefetch(in_c(at));
         }
     }
 
