@@ -77,7 +77,7 @@ impl Setting<'_> {
 
     /// For products with a short side.
     fn small_outlines(self) -> [Outline; 4] {
-        // Each of these waves keeps at least two sets of sums, as `kernels/fragments.hip` needs.
+        // Each of these waves keeps at least two sets of sums, as `kernels/sums.hip` needs.
         let (columns, _) = self.lanes();
         let waves = if columns < 16 { self.arithmetic.parts() } else { 1 };
         let long = if self.is_asynchronous() { 128 } else { 64 };
@@ -90,7 +90,7 @@ impl Setting<'_> {
             && (0..2).all(|operand| self.arithmetic.is_verbatim(self.shape.types, operand))
     }
 
-    /// Whether an operand's go one element at a time, as NVIDIA's copies of chunks must be aligned.
+    /// Whether an operand goes by single elements, as NVIDIA's copies of chunks must be aligned.
     pub fn copies_by_elements(self, operand: usize) -> bool {
         const SMALLEST_COPY: i64 = 4;
         let is_unaligned = self.shape.alignment[operand].likely() < CHUNK_BYTES;

@@ -20,11 +20,13 @@ static TINY: Program = program!(
         "kernels/tiny.hip",
     ]
 );
-/// Up to this side the kernel is bound by memory.
+/// Up to this side the kernel is bound by memory. Past it, the model decides.
 const SHORT_SIDE: i64 = 32;
 const LONGEST_SIDE: i64 = 128;
-const MOST_HELD_BYTES: i64 = 384;
+/// Those of a block, unless one team needs more.
+const THREADS: i64 = 128;
 const MOST_THREADS: i64 = 512;
+const MOST_HELD_BYTES: i64 = 384;
 /// A smaller batch does not repay a kernel of its own.
 const FEWEST_MEMBERS: i64 = 1024;
 
@@ -76,29 +78,34 @@ fn member_size(shape: &Shape) -> i64 {
     (((Tile::of(shape, 0).size + Tile::of(shape, 1).size) / pack(shape)) | 1) * pack(shape)
 }
 
+fn suits(shape: &Shape, arithmetic: Arithmetic) -> bool {
+    // Narrow types come from inference, whose sizes change with every call.
+    let longest = if shape.types.stored[0].bytes() < 4 { SHORT_SIDE } else { LONGEST_SIDE };
+    [shape.m, shape.n, shape.k].iter().all(|side| (1..=longest).contains(side))
+        && shape.is_plain()
+        && shape.members >= FEWEST_MEMBERS
+        && arithmetic.family != Family::HalfFma
+}
+
+/// The most rows and columns of a thread's results. The longer k is, the more a thread must reuse
+/// what it reads from shared memory.
+fn largest_share(shape: &Shape) -> (i64, i64) {
+    match shape.k.min(shape.m.max(shape.n)) {
+        ..=8 if shape.m * shape.n > 4 * THREADS && !is_short(shape) => (2, 8),
+        ..=8 => (1, 4),
+        9..=24 => (3, 3),
+        49.. if shape.types.total().bytes() == 4 => (6, 6),
+        _ => (4, 4),
+    }
+}
+
 impl Teams {
     /// `None` for products that are not this kernel's.
     pub fn of(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Option<Self> {
-        const THREADS: i64 = 128;
-        let is_tiny =
-            [shape.m, shape.n, shape.k].iter().all(|side| (1..=LONGEST_SIDE).contains(side));
-        let is_plain = shape.is_plain();
-        if !is_tiny
-            || !is_plain
-            || shape.members < FEWEST_MEMBERS
-            || arithmetic.family == Family::HalfFma
-        {
+        if !suits(shape, arithmetic) {
             return None;
         }
-        // The longer k is, the more a thread must reuse what it reads from shared memory.
-        let (most_m, most_n) = match shape.k.min(shape.m.max(shape.n)) {
-            ..=8 if shape.m * shape.n > 4 * THREADS && !is_short(shape) => (2, 8),
-            ..=8 => (1, 4),
-            9..=24 => (3, 3),
-            25..=48 => (4, 4),
-            _ if shape.types.total().bytes() > 4 => (4, 4),
-            _ => (6, 6),
-        };
+        let (most_m, most_n) = largest_share(shape);
         let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
         let mut teams =
             Self { m: even_share(shape.m, most_m), n: even_share(shape.n, most_n), members: 1 };
