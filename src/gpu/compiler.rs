@@ -129,8 +129,8 @@ impl Compiler {
     ) -> Result<Vec<u8>> {
         if self.kind != BackendKind::Cpu && process_is_exiting() {
             return Err(Error::Unavailable(format!(
-                "the kernel {kernel} cannot be compiled, as the process is exiting and the compiler \
-                 has shut down; make such a call once before the exit"
+                "the kernel {kernel} cannot be compiled, as the process is exiting and the \
+                 compiler has shut down; make such a call once before the exit"
             )));
         }
         let processor = device.processor();
@@ -200,7 +200,8 @@ impl Compiler {
 
     fn unknown_target(&self, device: &Description) -> Error {
         Error::Unavailable(format!(
-            "the compiler does not know this GPU's architecture, {}; install a release of {} that does",
+            "the compiler does not know this GPU's architecture, {}; \
+             install a release of {} that does",
             device.architecture,
             if device.vendor == Vendor::Amd { "ROCm" } else { "CUDA" },
         ))
@@ -270,7 +271,8 @@ impl Failure {
         match lines.clone().find(|line| line.contains("error")).or(lines.next()) {
             Some(line) => line.to_owned(),
             None => format!(
-                "the compiler gave no reason; check that TMPDIR ({}) is a writable folder with room",
+                "the compiler gave no reason; \
+                 check that TMPDIR ({}) is a writable folder with room",
                 std::env::temp_dir().display()
             ),
         }

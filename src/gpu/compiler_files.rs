@@ -22,8 +22,8 @@ pub fn hiprtc(runtime: &Path) -> Result<Library> {
     Library::open_first(places.concat()).ok_or_else(|| missing("libhiprtc.so", "ROCm's hipRTC"))
 }
 
-/// AMD's code object manager. hipRTC opens it by name, which finds one that is loaded. The runtime's
-/// choice comes first, as a system folder may hold those of several releases.
+/// AMD's code object manager. hipRTC opens it by name, which finds one that is loaded. The
+/// runtime's choice comes first, as a system folder may hold those of several releases.
 pub fn comgr(hiprtc: &Path) -> Option<Library> {
     const STEM: &str = "libamd_comgr";
     Library::open_first([libraries::loaded(&[STEM]), libraries::beside(hiprtc, STEM)].concat())

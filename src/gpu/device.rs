@@ -154,7 +154,7 @@ impl Device {
         })
     }
 
-    /// Gives something back to the runtime, for a destructor, which has nobody to tell of a failure.
+    /// Gives something back to the runtime, for a destructor, which has nobody to tell if it fails.
     pub(super) fn release(&self, give_back: impl FnOnce() -> Result<()>) {
         if !process_is_exiting() && !self.is_gone.load(Ordering::Relaxed) {
             let _ = self.outside_capture(give_back);

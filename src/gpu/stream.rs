@@ -40,7 +40,7 @@ impl Stream {
         StreamIdentity { stream: self, thread }
     }
 
-    /// The default stream has a second name, which ROCm 6.3 takes for an address in calls that wait.
+    /// The default stream has a second name, which ROCm 6.3's waits take for an address.
     fn plain(self) -> Self {
         if self.0 == driver::STREAM_LEGACY { Self::DEFAULT } else { self }
     }

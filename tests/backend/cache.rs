@@ -124,7 +124,8 @@ fn interrupting_writes(machine: &Machine, mishap: &str) -> PathBuf {
             char link[64], path[4096] = "";
             sprintf(link, "/proc/self/fd/%d", file);
             readlink(link, path, sizeof path - 1);
-            if (count < 100 || !strstr(path, "/cache/")) return syscall(SYS_write, file, bytes, count);
+            if (count < 100 || !strstr(path, "/cache/"))
+                return syscall(SYS_write, file, bytes, count);
             syscall(SYS_write, file, bytes, count / 2);
             MISHAP;
             return -1;
