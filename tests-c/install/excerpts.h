@@ -9,6 +9,6 @@ typedef int MPI_Comm;
 
 extern hipfftHandle plan;
 extern hipStream_t stream;
-extern void *input, *output, *area, *host;
-extern size_t work_bytes;
+extern void *input, *output, *area, *areas[], *host;
+extern size_t work_bytes[];
 extern long long in_lower[], in_upper[], in_strides[], out_lower[], out_upper[], out_strides[];
