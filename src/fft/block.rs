@@ -2,7 +2,7 @@
 
 use super::Tuning;
 use super::pass::Method;
-use super::tile::{Gate, Route, TileShape};
+use super::tile::{Route, TileShape};
 use super::tiled_pass::TiledPass;
 use crate::gpu::Description;
 
@@ -26,6 +26,8 @@ pub struct Block {
     pub threads: u32,
     pub shared_bytes: u32,
     pub resident: u32,
+    /// The share of a multiprocessor's shared memory that the resident blocks keep to, if any.
+    pub shared_percent: Option<u32>,
     /// How many points a thread has the registers for.
     pub points_in_registers: u64,
     /// A guess at the launch's time, good only for comparing tilings of the same passes.
@@ -42,7 +44,8 @@ impl Block {
             if passes.len() > 1 { (JOB_BYTES, tuning.pipeline_blocks) } else { (0, 2) };
         let shared_bytes =
             passes.iter().map(|pass| pass.tile.shared_bytes()).fold(least_bytes, u64::max);
-        let tiles_that_fit = tiles_that_fit(shared_bytes, device);
+        let footprint = footprint(shared_bytes, device);
+        let tiles_that_fit = blocks_that_fit(passes, footprint, device, tuning);
         let capacity = threads_that_fit(most(&|shape| registers(shape, tuning)), device);
         let resident = |threads: u64| (capacity / threads).clamp(1, tiles_that_fit);
 
@@ -50,12 +53,7 @@ impl Block {
             (capacity / tiles_that_fit.min(fewest_blocks)).min(device.max_threads_per_block.into());
         let wanted = most(&|shape| wanted_threads(shape, tuning)).min(most_threads);
         let cost = |threads: u64| {
-            let turns: f64 = passes
-                .iter()
-                .map(|pass| {
-                    thread_turns(pass, threads) * torn_store_factor(&pass.tile.shape, threads)
-                })
-                .sum();
+            let turns: f64 = passes.iter().map(|pass| thread_turns(pass, threads)).sum();
             let distance = (threads as f64 / wanted as f64).ln().abs();
             turns * (1.0 + DISTANCE_COST * distance) / ((resident(threads) * threads) as f64).sqrt()
         };
@@ -73,17 +71,42 @@ impl Block {
             threads: threads as u32,
             shared_bytes: shared_bytes as u32,
             resident: resident(threads) as u32,
+            shared_percent: shared_percent(resident(threads) * footprint, device, tuning),
             points_in_registers: for_points / most(&registers_per_point),
             cost: cost(threads),
         }
     }
 }
 
-fn tiles_that_fit(shared_bytes: u64, device: &Description) -> u64 {
+/// What one block takes of a multiprocessor's shared memory.
+fn footprint(shared_bytes: u64, device: &Description) -> u64 {
     let (all, per_block) =
         (device.shared_memory_per_multiprocessor, device.shared_memory_per_block);
     let reserved = all.saturating_sub(per_block).min(MOST_RESERVED_BYTES);
-    (u64::from(all) / (shared_bytes + u64::from(reserved)).max(1)).clamp(1, MOST_RESIDENT_BLOCKS)
+    (shared_bytes + u64::from(reserved)).max(1)
+}
+
+/// How many blocks leave the first-level cache enough. Those that spend longer away from device
+/// memory need less of it, and a second block is worth more than the later ones.
+fn blocks_that_fit(
+    passes: &[TiledPass],
+    footprint: u64,
+    device: &Description,
+    tuning: &Tuning,
+) -> u64 {
+    let sparing = |bytes: u64| {
+        u64::from(device.shared_memory_per_multiprocessor).saturating_sub(bytes) / footprint
+    };
+    let step = tuning.spared_shared_bytes / 2;
+    let only_streams = matches!(passes, [only] if only.tile.shape.method == Method::Plain);
+    let spared = if only_streams { 2 * step } else { step };
+    sparing(spared).max(sparing(spared - step).min(2)).clamp(1, MOST_RESIDENT_BLOCKS)
+}
+
+/// Left alone, a driver would make room for as many blocks as their registers allow.
+fn shared_percent(bytes: u64, device: &Description, tuning: &Tuning) -> Option<u32> {
+    let percent = 100 * bytes / u64::from(device.shared_memory_per_multiprocessor);
+    (tuning.spared_shared_bytes > 0 && percent > 50).then_some(percent as u32)
 }
 
 fn threads_that_fit(registers: u64, device: &Description) -> u64 {
@@ -117,24 +140,6 @@ fn points_per_thread(shape: &TileShape, tuning: &Tuning) -> u64 {
 
 fn wanted_threads(shape: &TileShape, tuning: &Tuning) -> u64 {
     (shape.lines * shape.points()).div_ceil(points_per_thread(shape, tuning))
-}
-
-/// Where the last stage's runs end within sectors of memory, its first and last rounds each write
-/// part of one. That is slow unless they come close together.
-fn torn_store_factor(shape: &TileShape, threads: u64) -> f64 {
-    const SECTOR_BYTES: u64 = 32;
-    const FREE_POINTS: u64 = 12;
-    const COST_PER_POINT: f64 = 0.015;
-    let last = shape.digits[shape.digits.len() - 1];
-    let is_torn = shape.method == Method::Plain
-        && shape.output == Gate { route: Route::Direct, lines_first: false }
-        && !(last.output_weight * shape.value_bytes).is_multiple_of(SECTOR_BYTES);
-    let points_between = (last.output_weight.div_ceil(threads) - 1) * last.radix;
-    if is_torn {
-        1.0 + COST_PER_POINT * points_between.saturating_sub(FREE_POINTS) as f64
-    } else {
-        1.0
-    }
 }
 
 /// The points that the stages would have done if no thread idled in their last rounds, and as many

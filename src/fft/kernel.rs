@@ -42,6 +42,7 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
     let variant = TRANSFORM
         .variant(launch.block.threads)
         .shared_bytes(launch.block.shared_bytes)
+        .shared_percent(launch.block.shared_percent)
         .resident_blocks(launch.block.resident)
         .alias("Real", type_name(working_precision(precision)))
         .alias("Storage", type_name(precision))

@@ -6,14 +6,15 @@ use std::ptr::{null, null_mut};
 use super::driver::{self, Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls, call};
 use super::libraries::{Library, function_table, text_from_c, text_in};
 use super::{
-    Address, Description, Error, MatrixUnits, Result, Rows, Stream, Tensor, TensorElement,
-    TensorMap, Vendor,
+    Address, BlockShape, Description, Error, MatrixUnits, Result, Rows, Stream, Tensor,
+    TensorElement, TensorMap, Vendor,
 };
 
 const DEINITIALIZED: c_int = 4;
 const CONTEXT_IS_DESTROYED: c_int = 709;
 const MEMORY_BY_ADDRESS: c_int = 4;
 const FUNCTION_MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
+const FUNCTION_SHARED_CARVE_OUT: c_int = 9;
 const LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION: c_int = 6;
 /// 12.3, from which a graph can capture a kernel that starts early.
 const FIRST_VERSION_WITH_EARLY_STARTS: c_int = 12030;
@@ -317,10 +318,13 @@ impl Driver for Cuda {
         }
     }
 
-    fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()> {
-        let attribute = FUNCTION_MAX_DYNAMIC_SHARED_BYTES;
+    fn allow_shared_memory(&self, function: Handle, shape: BlockShape) -> Result<()> {
         // SAFETY: the driver gave us the function, and its module is loaded.
-        unsafe { call!(self, self.own.set_function_attribute, function, attribute, bytes as c_int) }
+        let set = |attribute, value: u32| unsafe {
+            call!(self, self.own.set_function_attribute, function, attribute, value as c_int)
+        };
+        set(FUNCTION_MAX_DYNAMIC_SHARED_BYTES, shape.shared_bytes)?;
+        shape.shared_percent.map_or(Ok(()), |percent| set(FUNCTION_SHARED_CARVE_OUT, percent))
     }
 
     fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {

@@ -115,7 +115,7 @@ pub trait Driver: Send + Sync {
 
     fn launch(&self, launch: &Launch) -> Result<()>;
     /// Lets launches of `function` ask for this much shared memory.
-    fn allow_shared_memory(&self, function: Handle, bytes: u32) -> Result<()>;
+    fn allow_shared_memory(&self, function: Handle, shape: BlockShape) -> Result<()>;
     fn tensor_map(&self, _tensor: &Tensor) -> Result<TensorMap> {
         Err(Error::Unavailable("this runtime has no tensor maps".to_owned()))
     }

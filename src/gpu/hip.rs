@@ -206,7 +206,7 @@ impl Driver for Hip {
 
     fn launch(&self, launch: &Launch) -> Result<()> {
         let &Launch { function, stream, blocks, shape, arguments, .. } = launch;
-        let BlockShape { threads, shared_bytes: shared } = shape;
+        let BlockShape { threads, shared_bytes: shared, .. } = shape;
         let size = arguments.len();
         let mut extras = [
             LAUNCH_BUFFER_POINTER,
@@ -223,7 +223,7 @@ impl Driver for Hip {
         }
     }
 
-    fn allow_shared_memory(&self, _function: Handle, _bytes: u32) -> Result<()> {
+    fn allow_shared_memory(&self, _function: Handle, _shape: BlockShape) -> Result<()> {
         // All of it is open to every kernel.
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use bytemuck::Zeroable;
 
 use super::driver::{Context, Driver, Handle, Launch, SUCCESS, Selector, SharedCalls};
-use super::{Address, Description, Result, Rows, Stream, Tensor, TensorMap};
+use super::{Address, BlockShape, Description, Result, Rows, Stream, Tensor, TensorMap};
 
 /// No real device has this number.
 pub const CONTEXT: Context = Context { number: -1, selector: Selector(0), generation: 0 };
@@ -90,7 +90,7 @@ impl Driver for Imaginary {
         Ok(())
     }
 
-    fn allow_shared_memory(&self, _function: Handle, _bytes: u32) -> Result<()> {
+    fn allow_shared_memory(&self, _function: Handle, _shape: BlockShape) -> Result<()> {
         Ok(())
     }
 

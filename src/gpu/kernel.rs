@@ -16,6 +16,9 @@ use crate::recording::trace;
 pub struct BlockShape {
     pub threads: u32,
     pub shared_bytes: u32,
+    /// How much of a multiprocessor's shared memory all its blocks should keep to, where what they
+    /// leave serves as its cache.
+    pub shared_percent: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -46,7 +49,7 @@ impl Kernel {
             let mut kernel = Self { device, module: module as usize, function: 0, shape, label };
             // SAFETY: the module is loaded, the name is a C string, and it writes one handle.
             unsafe { call!(driver, calls.find_function, &mut function, module, entry.as_ptr()) }?;
-            driver.allow_shared_memory(function, shape.shared_bytes)?;
+            driver.allow_shared_memory(function, shape)?;
             kernel.function = function as usize;
             Ok(kernel)
         })

@@ -33,7 +33,7 @@ impl Program {
     pub fn variant(&'static self, threads: u32) -> Variant {
         Variant {
             program: self,
-            shape: BlockShape { threads, shared_bytes: 0 },
+            shape: BlockShape { threads, shared_bytes: 0, shared_percent: None },
             resident_blocks: 1,
             cluster_blocks: 1,
             constants: Vec::with_capacity(16),
@@ -83,6 +83,12 @@ pub struct Variant {
 impl Variant {
     pub fn shared_bytes(mut self, bytes: u32) -> Self {
         self.shape.shared_bytes = bytes;
+        self
+    }
+
+    /// See [`BlockShape::shared_percent`].
+    pub fn shared_percent(mut self, percent: Option<u32>) -> Self {
+        self.shape.shared_percent = percent;
         self
     }
 
