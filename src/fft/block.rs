@@ -139,7 +139,7 @@ fn points_per_thread(shape: &TileShape, tuning: &Tuning) -> u64 {
 }
 
 fn wanted_threads(shape: &TileShape, tuning: &Tuning) -> u64 {
-    (shape.lines * shape.points()).div_ceil(points_per_thread(shape, tuning))
+    shape.block_points().div_ceil(points_per_thread(shape, tuning))
 }
 
 /// The points that the stages would have done if no thread idled in their last rounds, and as many
@@ -147,7 +147,7 @@ fn wanted_threads(shape: &TileShape, tuning: &Tuning) -> u64 {
 fn thread_turns(pass: &TiledPass, threads: u64) -> f64 {
     const START_POINTS: u64 = 4;
     let shape = &pass.tile.shape;
-    let points = shape.lines * shape.points();
+    let points = shape.block_points();
     let stages = shape
         .digits
         .iter()

@@ -19,6 +19,7 @@ static TRANSFORM: Program = program!(
         "kernels/butterflies.hip",
         "kernels/pass.hip",
         "kernels/callbacks.hip",
+        "kernels/cluster.hip",
         "kernels/deal.hip",
         "kernels/memory.hip",
         "kernels/stages.hip",
@@ -42,6 +43,7 @@ pub fn variant(recipe: &Recipe, launch: &Launch, alignment: Alignment) -> Varian
     let variant = TRANSFORM
         .variant(launch.block.threads)
         .shared_bytes(launch.block.shared_bytes)
+        .cluster(launch.passes[0].tile.shape.blocks as u32)
         .shared_percent(launch.block.shared_percent)
         .resident_blocks(launch.block.resident)
         .alias("Real", type_name(working_precision(precision)))

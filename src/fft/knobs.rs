@@ -50,6 +50,7 @@ pub const KNOBS: &[Knob] = &[
         it.medium_tile_bytes = it.medium_tile_bytes.min(bytes);
         it.largest_tile_bytes = bytes;
     }),
+    knob("cluster_blocks", &[1], |it, blocks, _| it.most_cluster_blocks = blocks),
     knob("large_tile_kib", &[36, 112], |it, kib, _| {
         it.large_tile_bytes = it.largest_tile_bytes.min(kib * KIB);
     }),

@@ -126,7 +126,7 @@ impl Launch {
     pub fn blocks(&self) -> u64 {
         match &self.pipeline {
             Some(pipeline) => pipeline.all_tickets(),
-            None => self.passes.iter().map(TiledPass::tiles).fold(0, u64::saturating_add),
+            None => self.passes.iter().map(TiledPass::blocks).fold(0, u64::saturating_add),
         }
     }
 
@@ -148,7 +148,11 @@ fn gains_from_prefetching(tiled: &TiledPass, planner: &Planner) -> bool {
         true => 2 * shape.lines * input.element_bytes(problem.precision) == tuning.run_bytes,
         false => input.stride == 1,
     };
-    shape.bytes() > tuning.prefetched_tile_bytes && is_direct && is_whole && has_suitable_runs
+    shape.bytes() > tuning.prefetched_tile_bytes
+        && shape.blocks == 1
+        && is_direct
+        && is_whole
+        && has_suitable_runs
 }
 
 /// The lag in resident blocks. A large item leaves the cache less room for it, and so does one that

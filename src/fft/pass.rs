@@ -73,6 +73,8 @@ pub struct Core {
     pub radices: Vec<Vec<u64>>,
     /// Whether the rows are real ones of twice as many points, taken in pairs.
     pub is_halved: bool,
+    /// How many blocks share a line, as a cluster.
+    pub blocks: u64,
 }
 
 /// The input or output of a pass.
@@ -164,7 +166,7 @@ pub fn working_precision(stored: Precision) -> Precision {
 
 impl Core {
     pub fn plain(radices: Vec<Vec<u64>>) -> Self {
-        Self { method: Method::Plain, radices, is_halved: false }
+        Self { method: Method::Plain, radices, is_halved: false, blocks: 1 }
     }
 
     /// The points that the butterflies work on.
@@ -361,6 +363,9 @@ impl fmt::Display for Pass {
         let Self { core, input, output, .. } = self;
         let halved = if core.is_halved { " halved" } else { "" };
         write!(formatter, "{:?}{halved} {:?}", core.method, core.radices)?;
+        if core.blocks > 1 {
+            write!(formatter, " by clusters of {}", core.blocks)?;
+        }
         write!(formatter, " from {} to {}", input.home, output.home)
     }
 }

@@ -176,7 +176,7 @@ impl Plan {
         }
         launch.passes.iter().zip(0..).try_for_each(|(tiled, place)| {
             arguments[0].schedule.only_pass = place;
-            start(kernel, stream, tiled.tiles(), arguments)
+            start(kernel, stream, tiled.blocks(), arguments)
         })
     }
 }

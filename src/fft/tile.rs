@@ -47,6 +47,8 @@ pub struct TileShape {
     /// In the order of the stages.
     pub digits: Vec<Digit>,
     pub lines: u64,
+    /// How many blocks share it, each with as many values of the first digit.
+    pub blocks: u64,
     pub input: Gate,
     pub output: Gate,
     pub value_bytes: u64,
@@ -107,6 +109,7 @@ impl Tile {
             method: pass.core.method,
             digits,
             lines: line_count(pass, lines, room, precision, tuning),
+            blocks: pass.core.blocks,
             input,
             output,
             value_bytes,
@@ -115,7 +118,7 @@ impl Tile {
         let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).max(1);
         let tiles_to_keep = if tiles_that_fit < FEW_TILES { tiles_that_fit } else { 1 };
         let most_bytes = tuning.largest_tile_bytes / tiles_to_keep;
-        Self { layout: banks::lay_out(&shape, most_bytes), shape }
+        Self { layout: banks::lay_out(&shape.of_one_block(), most_bytes), shape }
     }
 
     pub fn shared_bytes(&self) -> u64 {
@@ -131,8 +134,20 @@ impl TileShape {
         self.digits.iter().map(|digit| digit.radix).product()
     }
 
+    pub fn block_points(&self) -> u64 {
+        self.lines * self.points() / self.blocks
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.lines * self.points() * self.value_bytes
+        self.block_points() * self.value_bytes
+    }
+
+    /// The part that one block of a cluster holds, as a tile of its own.
+    fn of_one_block(&self) -> Self {
+        let mut digits = self.digits.clone();
+        digits[0].radix /= self.blocks;
+        digits[1..].iter_mut().for_each(|digit| digit.output_weight /= self.blocks);
+        Self { digits, blocks: 1, ..*self }
     }
 
     pub fn largest_radix(&self) -> u64 {

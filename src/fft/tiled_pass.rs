@@ -75,6 +75,10 @@ impl TiledPass {
         self.lines.dimension.length.div_ceil(self.tile_lines)
     }
 
+    pub fn blocks(&self) -> u64 {
+        self.tiles().saturating_mul(self.tile.shape.blocks)
+    }
+
     pub fn tiles(&self) -> u64 {
         self.line_tiles().saturating_mul(self.pass.line_count())
     }

@@ -23,6 +23,8 @@ pub struct Tuning {
     /// The largest tile that leaves a multiprocessor room for others.
     pub large_tile_bytes: u64,
     pub largest_tile_bytes: u64,
+    /// How many blocks may share a line that is too long for one.
+    pub most_cluster_blocks: u64,
     /// How much of a multiprocessor's shared memory its tiles should leave, to serve as its cache.
     pub spared_shared_bytes: u64,
     /// A block with a larger tile than this asks the cache for a later one.
@@ -59,6 +61,7 @@ impl Tuning {
             medium_tile_bytes: (shared / 2).min(36 * KIB),
             large_tile_bytes: (shared / 2).min(72 * KIB),
             largest_tile_bytes: shared,
+            most_cluster_blocks: device.max_cluster_blocks.into(),
             // There the cache holds the loads that are under way. AMD's has memory of its own.
             spared_shared_bytes: if device.vendor == Vendor::Amd { 0 } else { 64 * KIB },
             prefetched_tile_bytes: if device.vendor == Vendor::Amd { u64::MAX } else { 72 * KIB },

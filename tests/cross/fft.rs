@@ -20,15 +20,17 @@ const TRANSFORMS: &[(Kind, Precision, u64)] = &[
 ];
 
 /// Its two passes share a kernel on every device.
-const PIPELINED_LENGTH: u64 = 1 << 16;
+const PIPELINED_LENGTH: u64 = 1 << 17;
 
 /// Enough to fill any GPU, which is what the kernels are tuned for.
 const POINTS: u64 = 1 << 26;
 
 pub fn cases(device: &Description) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    let prefetching = (device.vendor == Vendor::Nvidia).then_some(&(Complex, Single, 1 << 14));
-    for &(kind, precision, length) in TRANSFORMS.iter().chain(prefetching) {
+    // A tile that prefetches, and one that a cluster shares where there are any.
+    let nvidias = [(Complex, Single, 1 << 14), (Complex, Double, 1 << 14)];
+    let nvidias = nvidias.iter().filter(|_| device.vendor == Vendor::Nvidia);
+    for &(kind, precision, length) in TRANSFORMS.iter().chain(nvidias) {
         let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();
         for (place, variant) in recipe.variants().into_iter().enumerate() {
             if cases.iter().all(|case| case.variant != variant) {

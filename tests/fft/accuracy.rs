@@ -2,6 +2,7 @@
 
 use rosehip_harness::fft::Precision::{self, *};
 
+use crate::api::is_on_cpu;
 use crate::case::{Case, KINDS, Kind, check_all};
 
 fn case(kind: Kind, precision: Precision, lengths: &[usize]) -> Case {
@@ -56,6 +57,16 @@ fn a_sample_of_lengths_to_4096_in_every_type() {
             cases.extend(lengths.map(|length| case(kind, precision, &[length])));
         }
     }
+    check_all(&cases, Case::check);
+}
+
+#[test]
+fn rows_that_a_cluster_shares_are_within_the_limits() {
+    if is_on_cpu() {
+        return;
+    }
+    let rows = [(Single, 1 << 15), (Single, 49_152), (Double, 23_040), (Half, 32_000)];
+    let cases = rows.map(|(precision, length)| case(Kind::Backward, precision, &[length]));
     check_all(&cases, Case::check);
 }
 

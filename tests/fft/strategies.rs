@@ -18,6 +18,7 @@ fn tiny_device() -> Tuning {
         medium_tile_bytes: 2 * KIB,
         large_tile_bytes: 4 * KIB,
         largest_tile_bytes: 8 * KIB,
+        most_cluster_blocks: 1,
         longest_factor: 64,
         cached_bytes: KIB,
         largest_item_bytes: 128 * KIB,
@@ -201,4 +202,14 @@ fn a_tile_with_no_room_for_padding_is_right() {
 fn overlapping_half_spectra_are_all_read_before_any_is_overwritten() {
     let loops = vec![Axis { length: 500, input_stride: 4, output_stride: 8 }];
     check(&Problem { loops, in_place: true, ..packed(ComplexToReal, &[8], 1) }, &["to scratch"]);
+}
+
+#[test]
+fn a_row_just_past_one_block_takes_a_cluster_where_there_are_any() {
+    let recipe = |architecture| {
+        let device = Description::typical(architecture).unwrap();
+        Recipe::choose(&packed(Complex, &[1 << 15], BATCH), &device).unwrap().to_string()
+    };
+    assert!(recipe("sm_90").contains("by clusters of 4"));
+    assert!(!recipe("gfx942").contains("clusters"));
 }

@@ -112,7 +112,7 @@ DEVICE void clear_counters(const Schedule& schedule) {
 
 KERNEL(transform, Arguments, arguments) {
     const PassArguments& pass = arguments.passes[0];
-    const u32 tile = pass.schedule.first_block + block_index();
+    const u32 tile = (pass.schedule.first_block + block_index()) / CLUSTER_BLOCKS;
     if constexpr (PASS_COUNT == 1) transform_tile<0>(pass, locate(pass, tile), EarlyDigits<0>{});
     else if (pass.schedule.mode == Mode::Clear) clear_counters(pass.schedule);
     else run_next_job(arguments, IndicesBelow<PASS_COUNT>{});

@@ -79,6 +79,10 @@ template <int P, int D, Numbering ORDER> struct Butterfly {
     static constexpr int RADIX = PASSES[P].digits[D].radix;
     static constexpr int STEP = weight<P, D, ORDER>, SLOT_STEP = weight<P, D, Numbering::Slot>;
     static constexpr int PER_LINE = Tile<P>::POINTS / RADIX;
+    // Of a line's butterflies, and of the first digit's values, those of one block of a cluster.
+    static constexpr int PER_BLOCK = PER_LINE / CLUSTER_BLOCKS;
+    static constexpr int FIRST_RADIX = PASSES[P].digits[0].radix;
+    static constexpr int OWN = FIRST_RADIX / CLUSTER_BLOCKS;
 
     int line;
     int first;
@@ -86,19 +90,31 @@ template <int P, int D, Numbering ORDER> struct Butterfly {
 
     // After every STEP first points come the other points of those butterflies.
     DEVICE static int first_point(int index) {
+        if constexpr (CLUSTER_BLOCKS > 1 && ORDER == Numbering::Input)
+            index += rank_in_cluster() * PER_BLOCK;
+        else if constexpr (CLUSTER_BLOCKS > 1)
+            index += quotient<OWN>(index) * (FIRST_RADIX - OWN) + rank_in_cluster() * OWN;
         return index + quotient<STEP>(index) * (STEP < PER_LINE ? STEP * (RADIX - 1) : 0);
     }
 
     DEVICE explicit Butterfly(const Piece& piece)
         : line(piece.line), first(first_point(piece.index)) {}
 
+    DEVICE int first_slot() const {
+        constexpr int BLOCK_SLOTS = D > 0 ? OWN * weight<P, 0, Numbering::Slot> : 0;
+        return Tile<P>::template slot<ORDER>(line, first) - rank_in_cluster() * BLOCK_SLOTS;
+    }
     DEVICE void read() {
-        const int slot = Tile<P>::template slot<ORDER>(line, first);
+        const int slot = first_slot();
         UNROLL for (int r = 0; r < RADIX; r++) assign(points[r], Tile<P>::at(slot, r * SLOT_STEP));
     }
     DEVICE void write() const {
-        const int slot = Tile<P>::template slot<ORDER>(line, first);
-        UNROLL for (int r = 0; r < RADIX; r++) assign(Tile<P>::at(slot, r * SLOT_STEP), points[r]);
+        const int slot = first_slot();
+        UNROLL for (int r = 0; r < RADIX; r++) {
+            if constexpr (CLUSTER_BLOCKS > 1 && D == 0)
+                send_to_block(r / OWN, Tile<P>::at(slot, r % OWN * SLOT_STEP), points[r]);
+            else assign(Tile<P>::at(slot, r * SLOT_STEP), points[r]);
+        }
     }
 
     // The roots that join this digit to the later ones of its axis.
@@ -148,7 +164,7 @@ template <int P, int D, Way WAY> struct Stage {
     static constexpr bool LINES_FIRST =
         STORES ? T::OUTPUT_LINES_FIRST : PASSES[P].digits[D].lines_first;
     using B = Butterfly<P, D, ORDER>;
-    using Pieces = Deal<T::LINES, B::PER_LINE, LINES_FIRST, B::RADIX>;
+    using Pieces = Deal<T::LINES, B::PER_BLOCK, LINES_FIRST, B::RADIX>;
     // A thread starts the loads of this many butterflies before it waits for the first.
     static constexpr int AT_ONCE =
         LOADS ? Pieces::rounds_at_once(POINTS_IN_REGISTERS - B::RADIX / 2) : 1;
@@ -168,7 +184,9 @@ template <int P, int D, Way WAY> struct Stage {
 
     // The compiler copies this body once for every call that it lies within, so it is in no lambda.
     DEVICE static void run(const T& tile) {
-        if constexpr (!LOADS) block_barrier();
+        if constexpr (LOADS) wait_for_cluster_to_start();
+        else if constexpr (D == 1) cluster_barrier();
+        else block_barrier();
         if (Pieces::is_idle(tile.lines_present)) return;
         int round = 0;
         NO_UNROLL do {

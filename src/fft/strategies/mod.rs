@@ -1,5 +1,6 @@
 //! The ways to turn a transform along one axis, or a few small ones, into passes.
 
+mod cluster;
 mod four_step;
 mod long_bluestein;
 mod one_block;
@@ -10,7 +11,7 @@ use super::pass::Task;
 use super::planner::Planner;
 
 pub fn plan(planner: &mut Planner, task: &Task) {
-    if let Some(pass) = one_block::pass(planner, task) {
+    if let Some(pass) = one_block::pass(planner, task).or_else(|| cluster::pass(planner, task)) {
         planner.passes.push(pass);
     } else if is_smooth(task.dimensions[task.axis()].length, planner.tuning.largest_prime) {
         four_step::plan(planner, task);

@@ -1,0 +1,37 @@
+//! Complex rows a few times too long for one block, in one pass by a cluster of blocks.
+//! kernels/cluster.hip has the idea.
+
+use super::one_block;
+use crate::fft::factors::is_smooth;
+use crate::fft::pass::{Core, Pass, Task};
+use crate::fft::planner::Planner;
+use crate::fft::{Access, Kind};
+
+/// A block stores runs of as many points as it has values of the first digit.
+const SHORTEST_RUN_BYTES: u64 = 32;
+const LARGEST_PRIME: u64 = 13;
+
+/// The pass with the smallest cluster whose tiles leave a multiprocessor room for others, if any.
+pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
+    let Planner { problem, tuning, .. } = planner;
+    let length = task.dimensions[task.axis()].length;
+    let is_plain_row = task.kind == Kind::Complex
+        && problem.axes.len() == 1
+        && [&task.source, &task.target].iter().all(|view| view.strides[task.axis()] == 1)
+        && [&problem.load, &problem.store] == [&Access::Direct; 2];
+    if !is_plain_row || !is_smooth(length, LARGEST_PRIME) {
+        return None;
+    }
+    let first_radix = tuning.largest_radix;
+    let blocks =
+        (length * planner.value_bytes()).div_ceil(tuning.large_tile_bytes).next_power_of_two();
+    let run_bytes = first_radix / blocks * problem.precision.complex_bytes();
+    let fits = blocks <= tuning.most_cluster_blocks
+        && run_bytes >= SHORTEST_RUN_BYTES
+        && length.is_multiple_of(first_radix * blocks);
+    fits.then(|| {
+        let radices =
+            [vec![first_radix], one_block::radices(tuning, length / first_radix)].concat();
+        Pass::new(task, Core { blocks, ..Core::plain(vec![radices]) })
+    })
+}
