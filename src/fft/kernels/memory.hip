@@ -82,7 +82,9 @@ template <int P, bool IS_INPUT> struct End {
         UNROLL for (int r = 0; r < COUNT; r++) {
             if constexpr (IS_CHIRPED) {
                 if (is_surely_padding<STEP>(r)) continue;
-                if (whole_index(first + r * STEP) >= whole_length()) continue;
+                // Compared with a constant, a point's index needs no register of its own.
+                const Index further = (IS_PART ? pass.place_stride : 1) * r * STEP;
+                if (further >= whole_length() - whole_index(first)) continue;
             }
             if constexpr (FOLDS) {
                 if (is_mirrored<STEP>(first, r)) {
@@ -129,8 +131,10 @@ template <int P, bool IS_INPUT> struct End {
     }
 
     template <int STEP> DEVICE void chirp(int first, int r, Value& value) const {
+        // Added in 64 bits, the steps become constants in the loads, which then share one address.
+        const i64 index = IS_PART ? whole_index(first + r * STEP) : i64(first) + r * STEP;
         if (is_surely_padding<STEP>(r)) value.re = value.im = 0;
-        else multiply(value, value, look_up(pass.chirp, whole_index(first + r * STEP)));
+        else multiply(value, value, look_up(pass.chirp, index));
     }
 };
 
