@@ -87,7 +87,7 @@ fn footprint(shared_bytes: u64, device: &Description) -> u64 {
 }
 
 /// How many blocks leave the first-level cache enough. Those that spend longer away from device
-/// memory need less of it, and a second block is worth more than the later ones.
+/// memory need less of it, and the first few blocks are worth more than the later ones.
 fn blocks_that_fit(
     passes: &[TiledPass],
     footprint: u64,
@@ -98,9 +98,12 @@ fn blocks_that_fit(
         u64::from(device.shared_memory_per_multiprocessor).saturating_sub(bytes) / footprint
     };
     let step = tuning.spared_shared_bytes / 2;
-    let only_streams = matches!(passes, [only] if only.tile.shape.method == Method::Plain);
-    let spared = if only_streams { 2 * step } else { step };
-    sparing(spared).max(sparing(spared - step).min(2)).clamp(1, MOST_RESIDENT_BLOCKS)
+    let (spared, fewest) = match passes {
+        [only] if only.tile.shape.method == Method::Plain => (2 * step, 2),
+        [_] => (step, 2),
+        _ => (step, tuning.pipeline_blocks),
+    };
+    sparing(spared).max(sparing(spared - step).min(fewest)).clamp(1, MOST_RESIDENT_BLOCKS)
 }
 
 /// Left alone, a driver would make room for as many blocks as their registers allow.

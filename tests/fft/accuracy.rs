@@ -65,7 +65,7 @@ fn rows_that_a_cluster_shares_are_within_the_limits() {
     if is_on_cpu() {
         return;
     }
-    let rows = [(Single, 1 << 15), (Single, 49_152), (Double, 23_040), (Half, 32_000)];
+    let rows = [(Single, 1 << 15), (Single, 32_000), (Double, 1 << 14), (Double, 23_040)];
     let cases = rows.map(|(precision, length)| case(Kind::Backward, precision, &[length]));
     check_all(&cases, Case::check);
 }

@@ -5,10 +5,8 @@ use super::one_block;
 use crate::fft::factors::is_smooth;
 use crate::fft::pass::{Core, Pass, Task};
 use crate::fft::planner::Planner;
-use crate::fft::{Access, Kind};
+use crate::fft::{Access, Kind, Precision};
 
-/// A block stores runs of as many points as it has values of the first digit.
-const SHORTEST_RUN_BYTES: u64 = 32;
 const LARGEST_PRIME: u64 = 13;
 
 /// The pass with the smallest cluster whose tiles leave a multiprocessor room for others, if any.
@@ -26,8 +24,11 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     let blocks =
         (length * planner.value_bytes()).div_ceil(tuning.large_tile_bytes).next_power_of_two();
     let run_bytes = first_radix / blocks * problem.precision.complex_bytes();
+    // A block stores runs of as many points as it has values of the first digit. With shorter ones
+    // than these, a pipeline does as well.
+    let shortest_run_bytes = if problem.precision == Precision::Double { 32 } else { 64 };
     let fits = blocks <= tuning.most_cluster_blocks
-        && run_bytes >= SHORTEST_RUN_BYTES
+        && run_bytes >= shortest_run_bytes
         && length.is_multiple_of(first_radix * blocks);
     fits.then(|| {
         let radices =
