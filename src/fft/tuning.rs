@@ -51,6 +51,9 @@ impl Tuning {
         let is_double = precision == Precision::Double;
         let shared = u64::from(device.shared_memory_per_block);
         let run_bytes = 128;
+        // AMD's cache has memory of its own, and a small multiprocessor needs all for its tiles.
+        let can_spare_cache = device.vendor == Vendor::Nvidia
+            && u64::from(device.shared_memory_per_multiprocessor) >= 192 * KIB;
         Self {
             largest_radix: if is_double { 16 } else { 32 },
             largest_prime: if is_double { 31 } else { 47 },
@@ -62,8 +65,7 @@ impl Tuning {
             large_tile_bytes: (shared / 2).min(72 * KIB),
             largest_tile_bytes: shared,
             most_cluster_blocks: device.max_cluster_blocks.into(),
-            // There the cache holds the loads that are under way. AMD's has memory of its own.
-            spared_shared_bytes: if device.vendor == Vendor::Amd { 0 } else { 64 * KIB },
+            spared_shared_bytes: if can_spare_cache { 64 * KIB } else { 0 },
             prefetched_tile_bytes: if device.vendor == Vendor::Amd { u64::MAX } else { 72 * KIB },
             run_bytes,
             shortest_run_bytes: run_bytes / 4,
