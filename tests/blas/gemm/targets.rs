@@ -33,7 +33,8 @@ fn mfma_multiplies_on_gfx90a() {
 fn mfma_multiplies_bytes_and_tf32_on_gfx942() {
     let single = Case::mixed(S, S, S, SIZES);
     let tf32 = Case { input_epsilon: H.epsilon(), ..single.computing_in(COMPUTE_32F_FAST_TF32) };
-    let mut cases = vec![narrow_cases()[2], tf32];
+    let complex = Case { inputs: [C; 2], output: C, scalars: C, ..tf32 };
+    let mut cases = vec![narrow_cases()[2], tf32, complex];
     for (offset, formats) in FNUZ_PAIRS.into_iter().enumerate() {
         let fnuz = single.computing_in(COMPUTE_32F_FAST_8F_FNUZ + offset as i64);
         cases.push(Case { rounded_to: Some(formats), ..fnuz });

@@ -83,7 +83,8 @@ template <class Staged, class Operand, class Rows> struct Fragment {
             UNROLL for (int i = 0; i < UNIT_DEPTH; i++) {
                 const Staged x = bit_cast<Values>(held[slot])[k + i];
                 if constexpr (is_complex<Staged> && !is_complex<Operand>)
-                    feed[i] = part == 0 ? Operand(x.re) : flip_sign<Operand>(x.im, sign & SIGN_BIT);
+                    feed[i] = part == 0 ? convert<Operand>(x.re)
+                                        : flip_sign(convert<Operand>(x.im), sign & SIGN_BIT);
                 else feed[i] = convert<Operand>(x);
             }
         }
