@@ -6,7 +6,6 @@ use super::tail::Tail;
 use super::tiling::{Setting, Tiling};
 use super::{Kind, Shape, hopper, repack, tiny};
 use crate::blas::counting::divide_up;
-use crate::blas::data_type::DataType;
 use crate::gpu::{Description, Vendor};
 
 /// Bytes that a multiprocessor moves in a clock, to and from each kind of memory.
@@ -49,18 +48,15 @@ fn overlapped(a: f64, b: f64) -> f64 {
 
 /// The time of the kernel of tiny products, whose threads read a row and a column for each k.
 pub fn of_tiny(teams: tiny::Teams, shape: &Shape, device: &Description) -> f64 {
+    /// The share of that reading which other blocks' loads do not hide.
+    const EXPOSED_READING: f64 = 0.7;
     let Shape { m, n, k, members, types, .. } = *shape;
     let threads = divide_up(m, teams.m) * divide_up(n, teams.n);
     // Many threads read the same word, so a double costs no more than a float.
     let read = threads * k * (teams.m + teams.n) * (types.total().bytes() / 2).max(4);
     let moved = (m + n) * k * types.stored[0].bytes() + m * n * types.output.bytes();
     let (reading, moving) = (read as f64 / SHARED_MEMORY_RATE, moved as f64 / MEMORY_RATE);
-    // Doubles have time to spare for the reading, while floats keep it waiting.
-    let each = if types.total().real() == DataType::F64 {
-        overlapped(reading, moving)
-    } else {
-        reading + moving
-    };
+    let each = moving + EXPOSED_READING * reading;
     each * members as f64 / f64::from(device.multiprocessors)
 }
 

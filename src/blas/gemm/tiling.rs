@@ -61,6 +61,10 @@ impl Setting<'_> {
             (Vendor::Nvidia, _, 8) if !widens => {
                 &[[128, 64, 2, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
             }
+            // With a single step, starting a job costs as much as doing it.
+            (Vendor::Nvidia, _, 8) if self.shape.k * self.staged_bytes() <= LINE_BYTES / 2 => {
+                &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 16, 4, 1], [256, 8, 4, 1]]
+            }
             (Vendor::Nvidia, _, 8) => &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]],
             // Beside the larger tile, no registers are left to keep track of a diagonal.
             (Vendor::Nvidia, ..) if self.shape.kinds != [Kind::General; 2] => &[[32, 64, 2, 2]],

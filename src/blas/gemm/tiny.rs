@@ -20,8 +20,9 @@ static TINY: Program = program!(
         "kernels/tiny.hip",
     ]
 );
-/// Up to this side the kernel is bound by memory. Past it, the model decides.
+/// Up to these sides the kernel is bound by memory. Past them, the model decides.
 const SHORT_SIDE: i64 = 32;
+const SHORT_SIDE_OF_DOUBLES: i64 = 24;
 const LONGEST_SIDE: i64 = 128;
 /// Those of a block, unless one team needs more.
 const THREADS: i64 = 128;
@@ -65,7 +66,9 @@ impl Tile {
 }
 
 pub fn is_short(shape: &Shape) -> bool {
-    shape.m.max(shape.n).max(shape.k) <= SHORT_SIDE
+    let has_doubles = shape.types.total().real() == DataType::F64;
+    let short = if has_doubles { SHORT_SIDE_OF_DOUBLES } else { SHORT_SIDE };
+    shape.m.max(shape.n).max(shape.k) <= short
 }
 
 /// The elements of shared memory in its widest access.
