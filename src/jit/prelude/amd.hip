@@ -37,7 +37,7 @@ DEVICE u32 shuffle_word(u32 word, int lane) { return __builtin_amdgcn_ds_bpermut
 // Adds one to a counter in device memory and gives its earlier value. It orders nothing.
 DEVICE u32 draw_ticket(u32* counter) { return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
 
-// The one way for blocks to hand data over. The writer passes a block barrier, and then one thread
+// How blocks hand over ordinary stores. The writer passes a block barrier, and then one thread
 // releases; one of the reader's threads acquires, and then its block passes a barrier. On cards
 // with several L2 caches nothing weaker reaches the other side.
 DEVICE u32 release_add(u32* counter, u32 amount) {
@@ -48,6 +48,12 @@ DEVICE void acquire_at_least(const u32* counter, u32 count) {
     while (__atomic_load_n(counter, __ATOMIC_RELAXED) < count) __builtin_amdgcn_s_sleep(1);
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
 }
+
+// Hands over 64 bits in one atomic access, so a reader can poll for a tag among them. It needs no
+// fence, and so orders nothing else.
+DEVICE void post_box(u64* box, u64 contents) { __atomic_store_n(box, contents, __ATOMIC_RELAXED); }
+DEVICE u64 peek_box(const u64* box) { return __atomic_load_n(box, __ATOMIC_RELAXED); }
+DEVICE void pause_between_peeks() { __builtin_amdgcn_s_sleep(1); }
 
 DEVICE float widen(f16 x) { return bit_cast<_Float16>(x); }
 DEVICE f16 round_to_f16(float x) { return bit_cast<f16>(static_cast<_Float16>(x)); }
@@ -66,6 +72,8 @@ DEVICE void prefetch(const void*) {}
 // Accesses that tell the cache about their data. Its neighbours will be read too, and if it is
 // streamed nothing will touch it again soon. Whether AMD's hints would pay is not known.
 DEVICE u64 cache_hint(bool) { return 0; }
+// The same, where all but this share of the data is streamed.
+DEVICE u64 cache_hint_keeping(float) { return 0; }
 template <int N, class T> DEVICE Pack<T, N> load_pack_hinted(const T* address, u64) {
     return load_pack<N>(address);
 }

@@ -54,6 +54,16 @@ DEVICE void acquire_at_least(const u32* counter, u32 count) {
     } while (seen < count);
 }
 
+DEVICE void post_box(u64* box, u64 contents) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(box), "l"(contents) : "memory");
+}
+DEVICE u64 peek_box(const u64* box) {
+    u64 contents;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(contents) : "l"(box) : "memory");
+    return contents;
+}
+DEVICE void pause_between_peeks() {}
+
 DEVICE float widen(f16 x) {
     float wide;
     asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.bits));
@@ -95,6 +105,15 @@ DEVICE u64 cache_hint(bool is_streamed) {
     asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(usual));
 #endif
     return is_streamed ? streamed : usual;
+}
+DEVICE u64 cache_hint_keeping(float share) {
+    u64 mixed = 0;
+#if __CUDA_ARCH__ >= 800
+    asm("createpolicy.fractional.L2::evict_normal.L2::evict_first.b64 %0, %1;"
+        : "=l"(mixed)
+        : "f"(share > 0 ? share : 1));
+#endif
+    return share > 0 ? mixed : cache_hint(true);
 }
 template <int N, class T> DEVICE Pack<T, N> load_pack_hinted(const T* address, u64 hint) {
     Pack<u64, 2> words{};
