@@ -18,6 +18,7 @@ pub mod level2;
 pub mod level3;
 pub mod modes;
 pub mod operands;
+pub mod packs;
 pub mod roles;
 pub mod scalar;
 pub mod scratch;

@@ -2,31 +2,20 @@
 // their sums. The order of additions depends on the launch's shape alone, so a call repeats bit for
 // bit.
 
-#define ROLLED _Pragma("unroll 1")
-
-constexpr int PACK_BYTES = 16;
-
-template <class E> DEVICE bool starts_pack(const E* address) {
-    return reinterpret_cast<u64>(address) % PACK_BYTES == 0;
+// One thread counts its block in at `counter`, between two barriers. The last of `expected` blocks
+// sees what all the others wrote before, and leaves the counter at zero.
+DEVICE bool arrives_last(u32* counter, u32 expected) {
+    if (release_add(counter, 1) + 1 < expected) return false;
+    acquire_at_least(counter, expected);
+    *counter = 0;
+    return true;
 }
 
-template <class E, int N> DEVICE Pack<E, N> operator+(Pack<E, N> a, const Pack<E, N>& b) {
-    UNROLL for (int i = 0; i < N; i++) a[i] = a[i] + b[i];
-    return a;
-}
-
-// Counts this block in at `counter`. The last of `expected` arrivals sees what all the others
-// wrote before theirs, and leaves the counter at zero. It uses the first word of shared memory.
+// The same for a whole block. It uses the first word of shared memory.
 DEVICE bool is_last_to_arrive(u32* counter, u32 expected) {
     u32& is_last = *shared_memory<u32>();
     block_barrier();
-    if (thread_index() == 0) {
-        is_last = release_add(counter, 1) + 1 == expected;
-        if (is_last) {
-            acquire_at_least(counter, expected);
-            *counter = 0;
-        }
-    }
+    if (thread_index() == 0) is_last = arrives_last(counter, expected);
     block_barrier();
     const bool answer = is_last;
     block_barrier();

@@ -10,17 +10,10 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 use super::Result;
 use super::call::Call;
 use super::counting::{divide_up, next_power_of_two};
-use super::data_type::DataType;
 use crate::gpu::Address;
 use crate::jit::Variant;
 
 pub const THREADS: i64 = 256;
-/// The widest access that a thread can make.
-pub const PACK_BYTES: i64 = 16;
-
-pub fn pack_length(data_type: DataType) -> i64 {
-    PACK_BYTES / data_type.bytes()
-}
 
 /// The shared memory that a kernel needs to add up sums of this size.
 pub fn shared_bytes_for(sum_bytes: i64) -> u32 {

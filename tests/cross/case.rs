@@ -12,6 +12,7 @@ pub struct Case {
     hands_over: bool,
     main_loop: Option<MainLoop>,
     resident_blocks: u32,
+    awaits_words: bool,
 }
 
 impl From<Variant> for Case {
@@ -21,6 +22,7 @@ impl From<Variant> for Case {
             variant,
             on_matrix_units: false,
             hands_over: false,
+            awaits_words: false,
             main_loop: None,
             resident_blocks: 1,
         }
@@ -47,9 +49,14 @@ impl Case {
         Self { resident_blocks: blocks, ..self }
     }
 
+    /// Its blocks wait only for tagged words, which need no fence.
+    pub fn awaiting_words(self) -> Self {
+        Self { awaits_words: true, ..self }
+    }
+
     pub fn faults(&self, code: &CodeObject, device: &Description) -> Vec<String> {
         let matrix = if self.on_matrix_units { matrix_instructions(device) } else { &[] };
-        let waits_for_a_block = code.assembly.contains("s_sleep");
+        let waits_for_a_block = code.assembly.contains("s_sleep") && !self.awaits_words;
         let fences =
             if self.hands_over || waits_for_a_block { hand_over_instructions(device) } else { &[] };
         let absent = matrix.iter().chain(fences).filter(|name| !code.assembly.contains(**name));

@@ -17,17 +17,16 @@ pub fn cases(device: &Description) -> Vec<Case> {
     let independent = [
         Map::AddMultiple(Scalar::constant(F32, 2.0)).variant(F16),
         givens::variant(F32, "make_modified_rotation"),
-        substitution::small_variant(C64),
-        symmetric_product::variant(device, F64),
-        symmetric_product::sum_variant(C32),
+        substitution::team_variant(C64),
         Terms::HermitianPair.variant(C32),
     ];
     let handing_over = [
+        symmetric_product::variant(device, F64),
         Reduction::Norm.variant(F64, F64),
         Reading::Op(Op::None).variant(device, F32),
         Reading::Op(Op::Transpose).variant(device, F64),
-        substitution::variant(F64, substitution::strip_height(device, F64, 1)),
     ];
     let handing_over = handing_over.map(|variant| Case::from(variant).handing_over());
-    independent.map(Case::from).into_iter().chain(handing_over).collect()
+    let strips = Case::from(substitution::strip_variant(device, F64)).awaiting_words();
+    independent.map(Case::from).into_iter().chain(handing_over).chain([strips]).collect()
 }

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::arguments::Destination;
 use super::arithmetic::Types;
 use super::{Options, Product, Shape};
+use crate::blas::packs::PACK_BYTES;
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;
@@ -15,7 +16,6 @@ static COMBINE: Program = program!(
     ["../operands.hip", "kernels/memory.hip", "kernels/writer.hip", "kernels/combine.hip"]
 );
 const THREADS: i64 = 256;
-const PACK_BYTES: i64 = 16;
 /// A thread of the second kernel adds about this many partial sums, all in flight together.
 const SUMS_PER_THREAD: i64 = 8;
 const MOST_TEAMS: i64 = 32;

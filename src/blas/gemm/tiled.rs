@@ -19,6 +19,7 @@ static TILED: Program = program!(
     "gemm_tiled",
     [
         "../operands.hip",
+        "../packs.hip",
         "../teams.hip",
         "kernels/narrow.hip",
         "kernels/memory.hip",

@@ -1,7 +1,8 @@
 //! Makes the rotations that `rot` and `rotm` apply, in double precision whatever the type.
 //!
-//! In host pointer mode all of it happens on the host, with no wait for the stream. `givens.hip`
-//! has the same formulas for device pointer mode.
+//! The formulas are here and again in `givens.hip`, because each pointer mode needs its own. In
+//! host pointer mode a kernel cannot reach the operands, and the call must not wait for the stream.
+//! In device pointer mode the host cannot reach them, and the call must be fit for capture.
 
 use bytemuck::{Pod, Zeroable};
 use num_complex::{Complex32, Complex64};
@@ -12,7 +13,8 @@ use crate::gpu::HostPointer;
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static GIVENS: Program = program!("givens", ["../operands.hip", "../teams.hip", "givens.hip"]);
+static GIVENS: Program =
+    program!("givens", ["../operands.hip", "../packs.hip", "../teams.hip", "givens.hip"]);
 
 /// A modified rotation's first parameter says which of its matrix's entries are implied.
 pub const IDENTITY_FLAG: f64 = -2.0;

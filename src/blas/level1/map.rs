@@ -2,13 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::blas::packs::pack_length;
 use crate::blas::prelude::*;
-use crate::blas::teams::{THREADS, Teams, pack_length};
+use crate::blas::teams::{THREADS, Teams};
 use crate::jit::{Program, Variant};
 use crate::program;
 
 static MAP: Program =
-    program!("map", ["../operands.hip", "../teams.hip", "vectors.hip", "map.hip"]);
+    program!("map", ["../operands.hip", "../packs.hip", "../teams.hip", "vectors.hip", "map.hip"]);
 /// How many packs of each vector a thread loads before it uses any.
 const PACKS: i64 = 2;
 const RESIDENT_BLOCKS: i64 = 4;

@@ -2,14 +2,17 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::blas::packs::pack_length;
 use crate::blas::prelude::*;
-use crate::blas::teams::{THREADS, Teams, pack_length, shared_bytes_for};
+use crate::blas::teams::{THREADS, Teams, shared_bytes_for};
 use crate::gpu::{Address, Description};
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static REDUCE: Program =
-    program!("reduce", ["../operands.hip", "../teams.hip", "vectors.hip", "reduce.hip"]);
+static REDUCE: Program = program!(
+    "reduce",
+    ["../operands.hip", "../packs.hip", "../teams.hip", "vectors.hip", "reduce.hip"]
+);
 /// How many packs of each vector a thread loads before it uses any.
 const PACKS: i64 = 4;
 const RESIDENT_BLOCKS: i64 = 4;

@@ -7,7 +7,9 @@
 
 struct Arguments {
     Teams teams;
-    i64 strips, width_log2;
+    i64 strips;
+    u32 width_log2;
+    float cached_share;
     Product product;
 };
 
@@ -44,14 +46,21 @@ DEVICE void add_rows(Pack<T, N>& sums, const Share& share, const StoredView& a,
 template <int N>
 DEVICE void add_columns(Pack<T, N>& sums, const Share& share, const StoredView& a,
                         VectorView<const T> x, bool conjugates) {
+    // It takes less to conjugate x and the sums than A.
+    const auto conjugate_all = [&](auto& pack, int length) INLINED {
+        UNROLL for (int i = 0; i < length; i++) pack[i] = conjugate_if(conjugates, pack[i]);
+    };
+    conjugate_all(sums, N);
     share.for_each_run(a.shape.above, a.shape.below, a.shape.rows, [&](i64 row) INLINED {
         a.with_patch<TERMS, N>(row, share.own, [&](auto& patch) INLINED {
-            const auto factors = load_run<TERMS>(x, row, patch.extent.rows);
+            auto factors = load_run<TERMS>(x, row, patch.extent.rows);
+            conjugate_all(factors, TERMS);
             patch.for_each([&](int i, int j, T element) INLINED {
-                sums[j] = fused(conjugate_if(conjugates, element), factors[i], sums[j]);
+                sums[j] = fused(element, factors[i], sums[j]);
             });
         });
     });
+    conjugate_all(sums, N);
 }
 
 KERNEL(matrix_vector, Arguments, job) {
@@ -66,10 +75,16 @@ KERNEL(matrix_vector, Arguments, job) {
 
     Sums sums{};
     if (seat.task < job.teams.tasks && share.own < outputs && product.reads_inputs(member)) {
-        const StoredView a = product.a.of(member);
+        const StoredView a = product.a.of(member, job.cached_share);
         const VectorView<const T> x = product.x.of(member);
+        Sums diagonal{};
+        UNROLL for (int i = 0; i < SUMS; i++) {
+            if (MIRRORED && share.layer == 0)
+                diagonal[i] = product.diagonal_term(member, share.own + i);
+        }
         if constexpr (!TRANSPOSED) add_rows(sums, share, a, x);
         if constexpr (TRANSPOSED || MIRRORED) add_columns(sums, share, a, x, product.conjugates);
+        if (MIRRORED) sums = sums + diagonal;
     }
     if (job.teams.add_up(seat, sums, width)) product.finish(member, share.own, outputs, sums);
 }

@@ -5,6 +5,7 @@ pub mod product;
 pub mod products;
 pub mod rank_update;
 pub mod rank_updates;
+mod split;
 pub mod stored;
 pub mod substitution;
 pub mod symmetric_product;

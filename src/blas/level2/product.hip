@@ -1,5 +1,5 @@
-// The operands of y = alpha A x + beta y, and its last step. A MIRRORED matrix comes without its
-// diagonal, so that every stored element counts twice; the diagonal is added here.
+// The operands of y = alpha A x + beta y, and its last step. A mirrored matrix comes without its
+// diagonal, so that every stored element counts twice.
 
 struct Product {
     Stored a;
@@ -18,7 +18,6 @@ struct Product {
         const T keeps = beta.of(member);
         const bool keeps_all = keeps == convert<T>(1);
         if (reads_inputs(member)) {
-            if (MIRRORED) add_diagonal(member, first, count, sums);
             const T factor = alpha.of(member);
             UNROLL for (int i = 0; i < N; i++) sums[i] = factor * sums[i];
         } else if (keeps_all) {
@@ -37,13 +36,9 @@ struct Product {
         }
     }
 
-    template <int N>
-    DEVICE void add_diagonal(i64 member, i64 first, int count, Pack<T, N>& sums) const {
-        const StoredView matrix = a.of(member);
-        const Pack<T, N> factors = load_run<N>(x.of(member), first, count);
-        UNROLL for (int i = 0; i < N; i++) {
-            const T element = i < count ? T(matrix(first + i, first + i)) : T{};
-            sums[i] = fused(real_part_if(conjugates, element), factors[i], sums[i]);
-        }
+    // What a mirrored matrix's diagonal adds to an element of A x.
+    DEVICE T diagonal_term(i64 member, i64 index) const {
+        if (index >= a.shape.rows) return T{};
+        return real_part_if(conjugates, a.of(member)(index, index)) * x.of(member)[index];
     }
 };

@@ -2,8 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::stored::{Stored, StoredArgument};
+use super::split::{RESIDENT_BLOCKS, Split};
+use super::stored::{Shape, Stored, StoredArgument};
 use super::symmetric_product;
+use crate::blas::packs::pack_length;
 use crate::blas::prelude::*;
 use crate::blas::teams::*;
 use crate::gpu::{Description, Vendor};
@@ -12,16 +14,22 @@ use crate::program;
 
 static PRODUCT: Program = program!(
     "matrix_vector",
-    ["../operands.hip", "../teams.hip", "stored.hip", "product.hip", "matrix_vector.hip"]
+    [
+        "../operands.hip",
+        "../packs.hip",
+        "../teams.hip",
+        "stored.hip",
+        "product.hip",
+        "matrix_vector.hip"
+    ]
 );
 const PATCH_COLUMNS: i64 = 4;
-/// Sums are split until each multiprocessor has this many blocks.
-const RESIDENT_BLOCKS: i64 = 4;
-/// A sum is not split so finely that a thread has fewer patches than this.
-const FEWEST_PATCHES: i64 = 4;
-/// The most and the fewest threads that lie side by side down a column, where it has the rows.
-const WIDEST_TEAM: i64 = 16;
-const NARROWEST_TEAM: i64 = 8;
+/// Of the cache.
+const LINE_BYTES: i64 = 128;
+/// The part of it that one operand can keep.
+const USABLE_CACHE: f32 = 0.6;
+/// The hardware takes a share in such steps.
+const CACHE_STEPS: f32 = 16.0;
 
 /// How the stored elements make the matrix that multiplies x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,17 +65,9 @@ pub struct ProductArgument {
 struct Arguments {
     teams: Teams,
     strips: i64,
-    width_log2: i64,
+    width_log2: u32,
+    cached_share: f32,
     product: ProductArgument,
-}
-
-/// A task is a strip of y: `width` threads side by side, each with `sums` elements of it.
-#[derive(Debug)]
-struct Split {
-    sums: i64,
-    width: i64,
-    strips: i64,
-    teams: Teams,
 }
 
 impl Reading {
@@ -87,11 +87,11 @@ impl Reading {
     }
 
     /// How many sums a patch adds to, and how many terms to each.
-    fn patch(self, data_type: DataType) -> (i64, i64) {
+    pub(super) fn patch(self, data_type: DataType) -> (i64, i64) {
         self.op().shape(pack_length(data_type), PATCH_COLUMNS)
     }
 
-    fn op(self) -> Op {
+    pub(super) fn op(self) -> Op {
         if let Self::Op(op) = self { op } else { Op::None }
     }
 
@@ -106,39 +106,41 @@ impl Reading {
 
 impl Product {
     pub fn run(self, call: &Call, members: i64) -> Result<()> {
-        if symmetric_product::suits(self) {
+        if symmetric_product::suits(self, members) {
             return symmetric_product::run(call, self, members);
         }
         let data_type = self.a.data_type();
-        let Split { sums, width, strips, teams } = self.split(call.description(), members);
+        let Split { sums, width, strips, teams } = Split::of(self, call.description(), members);
         let kernel = self.reading.variant(call.description(), data_type);
-        let (product, width_log2) = (self.argument(), width.ilog2().into());
+        let (product, width_log2) = (self.argument(), width.ilog2());
+        let cached_share = match self.reading.mirrored() {
+            // This kernel reads it twice.
+            Some(_) => 1.0,
+            None => self.cached_share(call.description(), members),
+        };
         teams.launch_adding_up(call, &kernel, width * sums * data_type.bytes(), |teams| Arguments {
             teams,
             strips,
             width_log2,
+            cached_share,
             product,
         })
     }
 
-    fn split(self, device: &Description, members: i64) -> Split {
-        let (outputs, terms) = self.reading.op().shape(self.a.shape.rows, self.a.shape.columns);
-        let (sums, terms_per_patch) = self.reading.patch(self.a.data_type());
-        // A strip meets every column that any of its rows does, so a narrow band gets low strips.
-        let useful_rows = outputs.min(self.a.diagonals() / 2);
-        let width = match self.reading.op() {
-            Op::None => next_power_of_two(divide_up(useful_rows, sums)).min(WIDEST_TEAM),
-            _ => 1,
-        };
-        let strips = divide_up(outputs, width * sums);
-        let patches = divide_up(terms.min(self.a.diagonals() + width * sums), terms_per_patch);
-
-        let blocks = i64::from(device.multiprocessors) * RESIDENT_BLOCKS;
-        let to_fill_device = blocks * THREADS / (members * strips * width);
-        let to_coalesce =
-            if self.reading.op().transposes() { patches.min(NARROWEST_TEAM) } else { 1 };
-        let depth = to_fill_device.min(patches / FEWEST_PATCHES).max(to_coalesce);
-        Split { sums, width, strips, teams: Teams::new(members * strips, width * depth) }
+    /// How much of the matrices the cache should keep. Trying to keep more than fits would drive
+    /// out x and y, and leave nothing for a next product with the same matrices.
+    pub fn cached_share(self, device: &Description, members: i64) -> f32 {
+        let Shape { rows, columns, .. } = self.a.shape;
+        let column_bytes = rows.min(self.a.diagonals()) * self.a.data_type().bytes();
+        let columns = if self.reading.mirrored().is_some() { columns / 2 } else { columns };
+        let bytes = column_bytes as f32 * columns as f32 * members as f32;
+        let share = USABLE_CACHE * device.last_level_cache as f32 / bytes;
+        // Short columns share their lines, which must last until each has been read.
+        if column_bytes < LINE_BYTES {
+            1.0
+        } else {
+            (share.min(1.0) * CACHE_STEPS).floor() / CACHE_STEPS
+        }
     }
 
     pub fn skip_members(self, members: i64) -> Self {

@@ -3,13 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::stored::{Stored, StoredArgument};
+use crate::blas::packs::pack_length;
 use crate::blas::prelude::*;
-use crate::blas::teams::{THREADS, Teams, pack_length};
+use crate::blas::teams::{THREADS, Teams};
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static RANK_UPDATE: Program =
-    program!("rank_update", ["../operands.hip", "../teams.hip", "stored.hip", "rank_update.hip"]);
+static RANK_UPDATE: Program = program!(
+    "rank_update",
+    ["../operands.hip", "../packs.hip", "../teams.hip", "stored.hip", "rank_update.hip"]
+);
 const PATCH_COLUMNS: i64 = 4;
 
 /// What is added. The Hermitian ones leave the diagonal real.

@@ -3,9 +3,6 @@
 
 constexpr int PACK_LENGTH = PACK_BYTES / sizeof(T);
 
-// For a lambda that holds registers by reference.
-#define INLINED __attribute__((always_inline))
-
 template <class E> DEVICE E conjugate_if(bool conjugates, E x) {
     return conjugates ? conjugate(x) : x;
 }
@@ -63,8 +60,19 @@ struct StoredView {
     T* first;
     Shape shape;
     bool has_aligned_columns;
+    u64 hint;
 
     DEVICE T& operator()(i64 row, i64 column) const { return first[shape.offset(row, column)]; }
+
+    // By parts, since a complex number need not be aligned in full.
+    DEVICE T load(const T* address) const {
+        using Real = RealOf<T>;
+        constexpr int PARTS = sizeof(T) / sizeof(Real);
+        Pack<Real, PARTS> parts;
+        UNROLL for (int i = 0; i < PARTS; i++)
+            parts[i] = load_pack_hinted<1>(reinterpret_cast<const Real*>(address) + i, hint)[0];
+        return bit_cast<T>(parts);
+    }
 
     // Calls visit(j, address) with the address of (row, column + j).
     template <int COLUMNS, class Visit>
@@ -86,14 +94,14 @@ struct StoredView {
             Patch<ROWS, COLUMNS> patch{{}, {ROWS, COLUMNS, COLUMNS, ROWS}, true};
             const T* corner = first + row + column * shape.step;
             UNROLL for (int j = 0; j < COLUMNS; j++) {
-                patch.columns[j] = load_pack<ROWS>(corner + j * shape.step);
+                patch.columns[j] = load_pack_hinted<ROWS>(corner + j * shape.step, hint);
             }
             use(patch);
         } else {
             Patch<ROWS, COLUMNS> patch{{}, shape.extent<ROWS, COLUMNS>(row, column), false};
             along_row<COLUMNS>(row, column, [&](int j, const T* address) INLINED {
                 UNROLL for (int i = 0; i < ROWS; i++) {
-                    if (patch.extent.has(i, j)) patch.columns[j][i] = address[i];
+                    if (patch.extent.has(i, j)) patch.columns[j][i] = load(address + i);
                 }
             });
             use(patch);
@@ -115,10 +123,12 @@ struct Stored {
     Array<T> data;
     Shape shape;
 
-    DEVICE StoredView of(i64 member) const {
+    // The cache drops all but `cached_share` of its patches first.
+    DEVICE StoredView of(i64 member, float cached_share = 1) const {
         T* first = data.of(member);
         return {first, shape,
-                starts_pack(first) && shape.step % PACK_LENGTH == 0 && shape.growth == 0};
+                starts_pack(first) && shape.step % PACK_LENGTH == 0 && shape.growth == 0,
+                cache_hint_keeping(cached_share)};
     }
 };
 

@@ -90,6 +90,12 @@ impl Stored {
         self.shape.above + self.shape.below + 1
     }
 
+    /// To one another, wherever the first starts.
+    pub fn has_columns_aligned_to(self, bytes: i64) -> bool {
+        self.shape.growth == 0
+            && self.shape.step.wrapping_mul(self.data_type().bytes()) % bytes == 0
+    }
+
     pub fn data_type(self) -> DataType {
         self.data.data_type
     }

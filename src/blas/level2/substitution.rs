@@ -5,39 +5,46 @@ use bytemuck::{Pod, Zeroable};
 use super::in_groups;
 use super::stored::{Stored, StoredArgument};
 use crate::blas::prelude::*;
-use crate::blas::teams::{PACK_BYTES, THREADS, Teams};
-use crate::gpu::{Address, Description};
+use crate::blas::teams::{THREADS, Teams};
+use crate::gpu::{Address, Description, Vendor};
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static SUBSTITUTION: Program = program!(
-    "substitution",
+static STRIP_SUBSTITUTION: Program = program!(
+    "strip_substitution",
     [
         "../operands.hip",
         "../division.hip",
+        "../packs.hip",
         "../teams.hip",
         "stored.hip",
         "triangular_system.hip",
-        "substitution.hip"
+        "diagonal_block.hip",
+        "strip_substitution.hip"
     ]
 );
-static SMALL_SUBSTITUTION: Program = program!(
-    "small_substitution",
+static TEAM_SUBSTITUTION: Program = program!(
+    "team_substitution",
     [
         "../operands.hip",
         "../division.hip",
+        "../packs.hip",
         "../teams.hip",
         "stored.hip",
         "triangular_system.hip",
-        "small_substitution.hip"
+        "team_substitution.hip"
     ]
 );
+/// With this many members for each multiprocessor, a wave for each keeps the device busy.
+const BUSY_MEMBERS: i64 = 4;
 const THREADS_PER_ROW: i64 = 4;
 /// Each strip costs a hand-over between blocks, so they are as high as registers allow.
-const HIGHEST_STRIP: i64 = 128;
-const WIDEST_PANEL: i64 = 32;
-/// Of a tile or a panel, held in registers.
-const MOST_BYTES_PER_THREAD: i64 = 256;
+const HIGHEST_STRIP: i64 = 64;
+const MOST_ROW_BYTES: i64 = 512;
+/// How many tiles a strip loads at a time. AMD's compiler finds registers for half as many.
+const TILES: i64 = 4;
+/// How often a diagonal block's inverse is tried before substitution takes over.
+const ATTEMPTS: i64 = 2;
 const COUNTER_BYTES: i64 = 4;
 
 /// The matrix op(A).
@@ -62,41 +69,57 @@ struct Systems {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Arguments {
+struct StripArguments {
     first_block: i64,
     members: i64,
     strips: i64,
-    counters: Address,
+    reach: i64,
+    tickets: Address,
+    boxes: Address,
     systems: Systems,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct SmallArguments {
+struct TeamArguments {
     teams: Teams,
     systems: Systems,
 }
 
 impl Triangular {
     pub fn solve(self, call: &Call, x: Vector, members: i64) -> Result<()> {
-        let (data_type, order) = (self.a.data_type(), self.a.shape.rows);
-        if order <= call.description().wave_size.into() {
-            let (teams, systems) = (Teams::new(members, order), self.systems(x, 0));
-            let kernel = small_variant(data_type);
-            return teams.launch(call, &kernel, |teams| SmallArguments { teams, systems });
+        let (device, order) = (call.description(), self.a.shape.rows);
+        let wave_size = i64::from(device.wave_size);
+        if order > wave_size && members < BUSY_MEMBERS * i64::from(device.multiprocessors) {
+            return self.solve_by_strips(call, x, members);
         }
-        let height = strip_height(call.description(), data_type, members);
-        let (kernel, strips) = (variant(data_type, height), divide_up(order, height));
-        in_groups(members, COUNTER_BYTES, |first, members| {
-            // The tickets, and how many strips of each member are solved.
-            let lent = (strips > 1).then(|| call.counters(1 + members)).transpose()?;
-            let counters = lent.as_ref().map_or(Address::NULL, |lent| lent.address());
-            let systems = self.systems(x, first);
-            call.launch(&kernel, members * strips, |first_block| Arguments {
+        let (teams, systems) = (Teams::new(members, order.min(wave_size)), self.systems(x, 0));
+        let kernel = team_variant(self.a.data_type());
+        teams.launch(call, &kernel, |teams| TeamArguments { teams, systems })
+    }
+
+    fn solve_by_strips(self, call: &Call, x: Vector, members: i64) -> Result<()> {
+        let data_type = self.a.data_type();
+        let (kernel, height) =
+            (strip_variant(call.description(), data_type), strip_height(data_type));
+        let strips = divide_up(self.a.shape.rows, height);
+        // How many earlier strips one waits for: at least one, which keeps them in order.
+        let reach = divide_up(self.a.diagonals() - 1, height).max(1);
+        // Each word has a tag as long as itself.
+        let mailbox_bytes = 2 * reach * height * data_type.bytes();
+        in_groups(members, mailbox_bytes, |first, members| {
+            let counters = members * mailbox_bytes / COUNTER_BYTES + 1;
+            let lent = (strips > 1).then(|| call.counters(counters)).transpose()?;
+            let boxes = lent.as_ref().map_or(Address::NULL, |lent| lent.address());
+            let (tickets, systems) =
+                (boxes.offset(members * mailbox_bytes), self.systems(x, first));
+            call.launch(&kernel, members * strips, |first_block| StripArguments {
                 first_block,
                 members,
                 strips,
-                counters,
+                reach,
+                tickets,
+                boxes,
                 systems,
             })
         })
@@ -114,35 +137,25 @@ impl Triangular {
     }
 }
 
-pub fn small_variant(data_type: DataType) -> Variant {
-    SMALL_SUBSTITUTION.variant(THREADS as u32).alias("T", data_type.name())
+pub fn team_variant(data_type: DataType) -> Variant {
+    TEAM_SUBSTITUTION.variant(THREADS as u32).alias("T", data_type.name())
 }
 
-pub fn variant(data_type: DataType, height: i64) -> Variant {
-    SUBSTITUTION
+pub fn strip_variant(device: &Description, data_type: DataType) -> Variant {
+    /// Beside the diagonal block. This also covers their padding, and the kernel's counters.
+    const SHARED_VECTORS: i64 = 10;
+    let height = strip_height(data_type);
+    let shared_bytes = (height + SHARED_VECTORS) * height * data_type.bytes();
+    STRIP_SUBSTITUTION
         .variant((height * THREADS_PER_ROW) as u32)
-        .shared_bytes(shared_bytes(data_type, height))
+        .shared_bytes(shared_bytes as u32)
         .alias("T", data_type.name())
         .int("HEIGHT", height)
-        .int("PANEL", panel_width(data_type))
+        .int("TILES", if device.vendor == Vendor::Nvidia { TILES } else { TILES / 2 })
+        .int("ATTEMPTS", ATTEMPTS)
+        .int("SHARED_BYTES", shared_bytes)
 }
 
-/// A batch that fills the device hides its hand-overs, and gains from smaller blocks.
-pub fn strip_height(device: &Description, data_type: DataType, members: i64) -> i64 {
-    let fits = shared_bytes(data_type, HIGHEST_STRIP) <= device.shared_memory_per_block
-        && HIGHEST_STRIP / THREADS_PER_ROW * data_type.bytes() <= MOST_BYTES_PER_THREAD;
-    if fits && members < device.multiprocessors.into() { HIGHEST_STRIP } else { HIGHEST_STRIP / 2 }
-}
-
-/// How many columns of a strip's triangle are solved between barriers.
-fn panel_width(data_type: DataType) -> i64 {
-    WIDEST_PANEL.min(MOST_BYTES_PER_THREAD / data_type.bytes())
-}
-
-/// The size of the kernel's `Shared`.
-fn shared_bytes(data_type: DataType, height: i64) -> u32 {
-    let panel = panel_width(data_type);
-    let panel_rows = height * (height / panel + 1) / 2;
-    let elements = panel_rows * panel + (THREADS_PER_ROW + 2) * height;
-    (elements * data_type.bytes() + (panel_rows + THREADS_PER_ROW) * PACK_BYTES) as u32
+fn strip_height(data_type: DataType) -> i64 {
+    HIGHEST_STRIP.min(MOST_ROW_BYTES / data_type.bytes())
 }

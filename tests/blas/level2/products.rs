@@ -108,10 +108,22 @@ fn symmetric_and_hermitian_products_in_every_form() {
 
 #[test]
 fn symmetric_and_hermitian_products_of_larger_orders() {
-    for ((element, fill), n) in every(every([S, Z], FILLS), [150, 530]) {
+    for ((element, fill), n) in every(every([S, Z], FILLS), [150, 330]) {
         for (stem, storage) in mirrored_routines(element, 40) {
             check_mirrored(Trial::Once, element, stem, storage, fill, n);
         }
+    }
+}
+
+#[test]
+fn symmetric_and_hermitian_products_by_tiles() {
+    for (element, stem, storage, fill, n) in [
+        (S, "symv", Storage::Full, UPPER, 860),
+        (S, "spmv", Storage::Packed, LOWER, 900),
+        (Z, "hemv", Storage::Full, LOWER, 860),
+        (Z, "hpmv", Storage::Packed, UPPER, 900),
+    ] {
+        check_mirrored(Trial::Once, element, stem, storage, fill, n);
     }
 }
 
@@ -134,7 +146,7 @@ fn zero_scalars_leave_their_operands_unread() {
         ("Sgemv", arguments![OP_N, 2, 20_000].into(), (2, 20_000), (2, 20_000)),
         ("Sgemv", arguments![OP_T, 20_000, 2].into(), (20_000, 2), (2, 20_000)),
         ("Ssymv", arguments![UPPER, 9].into(), (9, 9), (9, 9)),
-        ("Ssymv", arguments![LOWER, 512].into(), (512, 512), (512, 512)),
+        ("Ssymv", arguments![LOWER, 1200].into(), (1200, 1200), (1200, 1200)),
     ];
     for (routine, leading, (rows, columns), (outputs, terms)) in calls {
         let a = Operand::matrix(S, &ones(rows, columns), rows);

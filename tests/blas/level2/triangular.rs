@@ -8,6 +8,17 @@ fn every_mode() -> Vec<Modes> {
 
 /// Multiplies by a well-conditioned matrix, and solves the product back.
 fn check_both(trial: Trial, element: Element, storage: Storage, modes: Modes, n: usize) {
+    check_batch(trial, element, storage, modes, n, MEMBERS);
+}
+
+fn check_batch(
+    trial: Trial,
+    element: Element,
+    storage: Storage,
+    modes: Modes,
+    n: usize,
+    members: usize,
+) {
     let (random, ((fill, op), diag)) = (&mut Rng::with_seed(5), modes);
     let scale = (n as f64).log2().ceil().exp2();
     let entry = |i, j, value: Complex64| match storage.holds(fill, i, j) {
@@ -16,12 +27,12 @@ fn check_both(trial: Trial, element: Element, storage: Storage, modes: Modes, n:
         true => element.round(value + 2.0),
         false => Complex64::ZERO,
     };
-    let values = random_matrices(random, element, (n, n), MEMBERS);
+    let values = random_matrices(random, element, (n, n), members);
     let values: Vec<_> = values.iter().map(|a| a.map_with_location(entry)).collect();
     let a = storage.operand(trial, element, fill, &values);
     let a = a.keeping(move |row, column| row != column || diag == NON_UNIT);
 
-    let xs = random_matrices(random, element, (n, 1), MEMBERS);
+    let xs = random_matrices(random, element, (n, 1), members);
     let times =
         |(a, x): (&Values, &Values)| product(1.0.into(), &operated(a, op), x, 0.0.into(), x);
     let products: Vec<_> = values.iter().zip(&xs).map(times).collect();
@@ -116,17 +127,63 @@ fn triangular_routines_refuse_bad_arguments() {
     }
 }
 
+/// Solves a lower system whose solution is exact in single precision.
+fn check_exact_solve(
+    storage: Storage,
+    n: usize,
+    entry: impl Fn(usize, usize) -> f64,
+    right_side: impl Fn(usize) -> f64,
+    unknown: impl Fn(usize) -> f64,
+) {
+    let column = |entry: &dyn Fn(usize) -> f64| [Values::from_fn(n, 1, |i, _| entry(i).into())];
+    let lower = Values::from_fn(n, n, |i, j| entry(i, j).into());
+    let a = storage.operand(Trial::Once, S, LOWER, &[lower]);
+    let x = Operand::vector(S, &column(&right_side), 1).becoming(&column(&unknown), 0.0);
+    let arguments = [
+        arguments![LOWER, OP_N, NON_UNIT].into(),
+        storage.sizes(n),
+        arguments![a, x, BatchCount].into(),
+    ];
+    check_once(if storage == Storage::Full { "Strsv" } else { "Stbsv" }, &arguments.concat());
+}
+
 #[test]
-fn a_small_system_may_have_a_row_far_larger_than_its_diagonal() {
-    let values = |rows, parts: &[f32]| {
-        [Values::from_iterator(
-            rows,
-            parts.len() / rows,
-            parts.iter().map(|&x| f64::from(x).into()),
-        )]
+fn a_row_may_be_far_larger_than_its_diagonal() {
+    let (large, small) = (80f64.exp2(), (-70f64).exp2());
+    let entry = |i: usize, j: usize| match (i % 2, i.checked_sub(j)) {
+        (0, Some(0)) | (1, Some(1)) => large,
+        (1, Some(0)) => small,
+        _ => 0.0,
     };
-    let a = Operand::matrix(S, &values(2, &[1e25, 1e25, 0.0, 1e-20]), 2);
-    let x =
-        Operand::vector(S, &values(2, &[1.0, 2.0]), 1).becoming(&values(2, &[1e-25, 1e20]), 1e14);
-    check_once("Strsv", &arguments![LOWER, OP_N, NON_UNIT, 2, a, x, BatchCount]);
+    let unknown = |i: usize| [1.0 / large, 1.0 / small][i % 2];
+    for n in [2, 200] {
+        check_exact_solve(Storage::Full, n, entry, |i| [1.0, 2.0][i % 2], unknown);
+    }
+}
+
+#[test]
+fn a_solve_stays_exact_where_an_inverse_would_not() {
+    // The inverse's elements grow as powers of the factor: past the precision, and past the range.
+    for factor in [3.0, 1000.0] {
+        let entry = |i, j| if i == j + 1 { -factor } else { f64::from(i == j) };
+        let right_side = |i| if i == 0 { 1.0 } else { 1.0 - factor };
+        check_exact_solve(Storage::Full, 200, entry, right_side, |_| 1.0);
+    }
+}
+
+#[test]
+fn an_infinity_meets_nothing_outside_the_band() {
+    for (n, first_bad) in [(20, 5), (200, 5), (200, 100)] {
+        let infinite_if = |is_bad| if is_bad { f64::INFINITY } else { 0.0 };
+        let entry = |i, j| if i == j { 1.0 } else { -1.0 };
+        let alone = |i| infinite_if(i == first_bad);
+        check_exact_solve(Storage::Band(0), n, entry, alone, alone);
+        check_exact_solve(Storage::Band(1), n, entry, alone, |i| infinite_if(i >= first_bad));
+    }
+}
+
+#[test]
+fn triangular_routines_take_a_batch_that_fills_the_device() {
+    check_batch(Trial::Once, S, Storage::Full, ((LOWER, OP_N), NON_UNIT), 67, 600);
+    check_batch(Trial::Once, Z, Storage::Band(3), ((LOWER, OP_C), NON_UNIT), 67, 600);
 }
