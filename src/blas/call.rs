@@ -1,5 +1,6 @@
 //! A handle's state, and one call's view of it.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
@@ -56,7 +57,12 @@ impl Context {
     }
 
     pub fn call(&self) -> Call<'_> {
-        Call { device: self.device, settings: *self.settings.lock(), context: self }
+        Call {
+            device: self.device,
+            settings: *self.settings.lock(),
+            context: self,
+            mode: Mode::Alone,
+        }
     }
 }
 
@@ -65,7 +71,19 @@ pub struct Call<'a> {
     pub device: &'static Device,
     pub settings: Settings,
     context: &'a Context,
+    mode: Mode<'a>,
 }
+
+#[derive(Clone, Copy)]
+enum Mode<'a> {
+    Alone,
+    /// Part of these steps, whose kernels are all compiled when the first is missed.
+    Within(&'a Steps<'a>),
+    /// It launches nothing, and lists the kernels that it would.
+    Listing(&'a RefCell<Vec<Variant>>),
+}
+
+type Steps<'a> = dyn Fn(&Call) -> Result<()> + 'a;
 
 impl Call<'_> {
     pub fn description(&self) -> &'static Description {
@@ -76,10 +94,32 @@ impl Call<'_> {
         self.settings.stream
     }
 
+    /// Runs steps that need several kernels, which then compile side by side. The steps may be
+    /// gone through twice, so they must do nothing but borrow scratch and launch.
+    pub fn compiling_together(&self, steps: impl Fn(&Call) -> Result<()>) -> Result<()> {
+        steps(&Call { mode: Mode::Within(&steps), ..*self })
+    }
+
     pub fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel>> {
         if let Some(kernel) = self.context.kernels.read().get(variant) {
             return Ok(kernel.clone());
         }
+        if let Mode::Within(steps) = self.mode {
+            self.load_for(steps)?;
+        }
+        self.load(variant)
+    }
+
+    fn load_for(&self, steps: &Steps) -> Result<()> {
+        let listed = RefCell::default();
+        // What fails here fails again when it is run, or else needs real scratch.
+        _ = steps(&Call { mode: Mode::Listing(&listed), ..*self });
+        let variants = listed.into_inner();
+        let _head_starts: Vec<_> = variants.iter().map(|it| it.head_start(self.device)).collect();
+        variants.iter().try_for_each(|variant| self.load(variant).map(drop))
+    }
+
+    fn load(&self, variant: &Variant) -> Result<Arc<Kernel>> {
         let kernel = variant.load(self.device)?;
         self.context.kernels.write().insert(variant.clone(), kernel.clone());
         Ok(kernel)
@@ -93,17 +133,30 @@ impl Call<'_> {
         blocks: i64,
         arguments: impl Fn(i64) -> A,
     ) -> Result<()> {
+        if let Mode::Listing(listed) = self.mode {
+            if !listed.borrow().contains(kernel) {
+                listed.borrow_mut().push(kernel.clone());
+            }
+            return Ok(());
+        }
         let kernel = self.kernel(kernel)?;
         Ok(kernel.launch_in_parts(self.stream(), blocks as u64, |first| arguments(first as i64))?)
     }
 
     /// Device memory with any contents, for the launches made while it is held.
     pub fn scratch(&self, bytes: i64) -> Result<Scratch<'_>> {
-        self.context.scratch.lend(self.stream(), Contents::Any, bytes as usize)
+        self.borrow(Contents::Any, bytes as usize)
     }
 
     /// `count` 32-bit counters at zero. The kernels that use them must leave them at zero.
     pub fn counters(&self, count: i64) -> Result<Scratch<'_>> {
-        self.context.scratch.lend(self.stream(), Contents::Zeros, count as usize * size_of::<u32>())
+        self.borrow(Contents::Zeros, count as usize * size_of::<u32>())
+    }
+
+    fn borrow(&self, contents: Contents, bytes: usize) -> Result<Scratch<'_>> {
+        match self.mode {
+            Mode::Listing(_) => Ok(self.context.scratch.nothing(self.stream())),
+            _ => self.context.scratch.lend(self.stream(), contents, bytes),
+        }
     }
 }

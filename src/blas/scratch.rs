@@ -62,6 +62,12 @@ impl ScratchPool {
         Ok(Scratch { pool: self, lane, memory: Some(memory) })
     }
 
+    /// A loan of no memory, whose address is null.
+    pub fn nothing(&self, stream: Stream) -> Scratch<'_> {
+        let lane = Lane { stream: stream.identity(), capture: None, contents: Contents::Any };
+        Scratch { pool: self, lane, memory: None }
+    }
+
     fn allocate(&self, stream: Stream, lane: Lane, bytes: usize) -> Result<Memory> {
         // Powers of two keep a lane's buffers few, and their sum under twice the largest.
         let bytes = bytes.max(SMALLEST_BUFFER).next_power_of_two();

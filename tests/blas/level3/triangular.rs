@@ -115,6 +115,15 @@ fn trsm_and_trmm_halve_large_triangles() {
     }
 }
 
+#[test]
+fn trsm_takes_few_vectors_in_every_mode() {
+    let alone = Case { members: 1, ..Case::of(Z, 141, 3) };
+    for case in alone.in_every_mode().chain(Case::of(S, 70, 1).in_every_mode()) {
+        case.trsm(check_once);
+    }
+    Case::of(S, 70, 1).trsm(check);
+}
+
 /// Only a table of pointers, or B as C, makes trmm go by halves.
 #[test]
 fn trmm_by_halves_and_device_scalars_work_on_large_triangles() {
@@ -126,8 +135,16 @@ fn trmm_by_halves_and_device_scalars_work_on_large_triangles() {
 
 #[test]
 fn trsm_and_trmm_take_crowds_of_small_triangles() {
-    let shapes =
-        [(S, 3, 9), (D, 16, 5), (D, 29, 33), (S, 40, 4), (C, 7, 1), (Z, 13, 2), (D, 32, 1)];
+    let shapes = [
+        (S, 3, 9),
+        (S, 2, 1),
+        (D, 16, 5),
+        (D, 29, 33),
+        (S, 40, 4),
+        (C, 7, 1),
+        (Z, 13, 2),
+        (D, 32, 1),
+    ];
     for (index, (element, order, vectors)) in shapes.into_iter().enumerate() {
         let case = Case { members: CROWD * 4 / vectors + 1, ..Case::of(element, order, vectors) };
         case.in_every_mode().skip(index).step_by(7).for_each(|case| case.trsm(check_once));

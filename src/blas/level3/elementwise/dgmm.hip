@@ -2,7 +2,7 @@
 
 struct Arguments {
     i64 first_block;
-    Tiling tiling;
+    TileGrid grid;
     Matrix<const T> a;
     Vector<const T> x;
     Matrix<T> c;
@@ -10,7 +10,7 @@ struct Arguments {
 };
 
 KERNEL(dgmm, Arguments, job) {
-    const Tile tile(job.tiling, job.first_block + block_index());
+    const Tile tile(job.grid, job.first_block + block_index());
     T values[ELEMENTS], factors[ELEMENTS];
     tile.read(job.a.of(tile.member), values);
     const auto x = job.x.of(tile.member);

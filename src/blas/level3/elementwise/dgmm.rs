@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tiling::{self, Tiling};
+use super::tiles::{self, TileGrid};
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;
@@ -13,7 +13,7 @@ static DGMM: Program = program!("dgmm", ["../../operands.hip", "tiles.hip", "dgm
 #[repr(C)]
 struct Arguments {
     first_block: i64,
-    tiling: Tiling,
+    grid: TileGrid,
     a: MatrixArgument,
     x: VectorArgument,
     c: MatrixArgument,
@@ -39,10 +39,10 @@ pub fn dgmm(
     }
     check::present(&[A.address(), x.address(), C.address()])?;
 
-    let (tiling, scales_rows) = (Tiling::tall(m, n, batch.count), side == Side::Left);
-    call.launch(&variant(A.data_type()), tiling.blocks(), |first_block| Arguments {
+    let (grid, scales_rows) = (TileGrid::tall(m, n, batch.count), side == Side::Left);
+    call.launch(&variant(A.data_type()), grid.blocks(), |first_block| Arguments {
         first_block,
-        tiling,
+        grid,
         a: A.argument(),
         x: x.argument(if scales_rows { m } else { n }),
         c: C.argument(),
@@ -51,5 +51,5 @@ pub fn dgmm(
 }
 
 pub fn variant(data_type: DataType) -> Variant {
-    tiling::variant(&DGMM, data_type)
+    tiles::variant(&DGMM, data_type)
 }

@@ -11,7 +11,7 @@ struct Term {
 
 struct Arguments {
     i64 first_block;
-    Tiling tiling;
+    TileGrid grid;
     Term terms[2];
     double diagonal;
     Matrix<T> c;
@@ -50,7 +50,7 @@ DEVICE void add(const Tile& tile, const Term& term, T (&sums)[ELEMENTS]) {
 }
 
 KERNEL(geam, Arguments, job) {
-    const Tile tile(job.tiling, job.first_block + block_index());
+    const Tile tile(job.grid, job.first_block + block_index());
     T sums[ELEMENTS] = {};
     add(tile, job.terms[0], sums);
     add(tile, job.terms[1], sums);

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tiling::{self, ELEMENTS_PER_BLOCK, Tiling};
+use super::tiles::{self, ELEMENTS_PER_BLOCK, TileGrid};
 use crate::blas::prelude::*;
 use crate::jit::{Program, Variant};
 use crate::program;
@@ -21,7 +21,7 @@ struct Term {
 #[repr(C)]
 struct Arguments {
     first_block: i64,
-    tiling: Tiling,
+    grid: TileGrid,
     terms: [Term; 2],
     diagonal: f64,
     c: MatrixArgument,
@@ -59,13 +59,13 @@ pub fn geam(
     };
     let terms = [term(alpha, A, transA)?, term(beta, B, transB)?];
 
-    let (kernel, tiling) = match transA.transposes() || transB.transposes() {
-        true => (transposing_variant(C.data_type()), Tiling::square(m, n, batch.count)),
-        false => (variant(C.data_type()), Tiling::tall(m, n, batch.count)),
+    let (kernel, grid) = match transA.transposes() || transB.transposes() {
+        true => (transposing_variant(C.data_type()), TileGrid::square(m, n, batch.count)),
+        false => (variant(C.data_type()), TileGrid::tall(m, n, batch.count)),
     };
     let arguments =
-        |first_block| Arguments { first_block, tiling, terms, diagonal: 0.0, c: C.argument() };
-    call.launch(&kernel, tiling.blocks(), arguments)
+        |first_block| Arguments { first_block, grid, terms, diagonal: 0.0, c: C.argument() };
+    call.launch(&kernel, grid.blocks(), arguments)
 }
 
 /// Sets a matrix that is not empty to zeros, with `diagonal` on its diagonal.
@@ -76,17 +76,17 @@ pub fn set(
     diagonal: f64,
     members: i64,
 ) -> Result<()> {
-    let (tiling, terms, c) = (Tiling::tall(m, n, members), Zeroable::zeroed(), matrix.argument());
-    let arguments = |first_block| Arguments { first_block, tiling, terms, diagonal, c };
-    call.launch(&variant(matrix.data_type()), tiling.blocks(), arguments)
+    let (grid, terms, c) = (TileGrid::tall(m, n, members), Zeroable::zeroed(), matrix.argument());
+    let arguments = |first_block| Arguments { first_block, grid, terms, diagonal, c };
+    call.launch(&variant(matrix.data_type()), grid.blocks(), arguments)
 }
 
 pub fn variant(data_type: DataType) -> Variant {
-    tiling::variant(&GEAM, data_type).flag("TRANSPOSES", false)
+    tiles::variant(&GEAM, data_type).flag("TRANSPOSES", false)
 }
 
 pub fn transposing_variant(data_type: DataType) -> Variant {
     let with_gaps = ELEMENTS_PER_BLOCK + ELEMENTS_PER_BLOCK / 32;
-    let kernel = tiling::variant(&GEAM, data_type).flag("TRANSPOSES", true);
+    let kernel = tiles::variant(&GEAM, data_type).flag("TRANSPOSES", true);
     kernel.shared_bytes(with_gaps * data_type.bytes() as u32)
 }

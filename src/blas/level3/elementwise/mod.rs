@@ -3,4 +3,4 @@
 pub mod dgmm;
 pub mod geam;
 
-mod tiling;
+mod tiles;

@@ -2,8 +2,8 @@
 // and in the order of memory. The host shapes the tiles after the matrices, so that thin ones keep
 // the threads busy, and small ones share a block.
 
-// Mirrors `Tiling` in tiling.rs.
-struct Tiling {
+// Mirrors `TileGrid` in tiles.rs.
+struct TileGrid {
     i64 rows, columns, members;
     i32 height_bits, width_bits;
 };
@@ -19,7 +19,7 @@ struct Tile {
     // How much of the tile lies inside its matrix.
     int rows, columns;
 
-    DEVICE Tile(const Tiling& all, i64 block)
+    DEVICE Tile(const TileGrid& all, i64 block)
         : height_bits(all.height_bits), width_bits(all.width_bits),
           group_size((1 << (height_bits + width_bits)) / ELEMENTS),
           rank(thread_index() & (group_size - 1)) {

@@ -4,6 +4,8 @@
 // A GROUP of threads keeps one member's triangle in shared memory. Within it, a team of LANES lanes
 // keeps VECTORS vectors in registers, row i in slot i / LANES of lane i % LANES. So the triangle's
 // columns are applied one after another with a shuffle each, and with no barrier.
+//
+// A smaller triangle starts at `first_row`, since the columns that it then skips are the longest.
 
 constexpr int SLOTS = ORDER / LANES, TEAMS = GROUP / LANES;
 
@@ -12,7 +14,7 @@ struct Arguments {
     Scalar<T> alpha;
     View<const T> triangle, from;
     View<T> to;
-    i32 order, conjugates, has_unit_diagonal, is_stored_by_rows;
+    i32 first_row, conjugates, has_unit_diagonal, is_stored_by_rows;
 };
 
 // For a solve, the elements off the diagonal are negated.
@@ -34,13 +36,13 @@ struct SharedTriangle {
         const auto triangle = job.triangle.of(member);
         const u32 rank = u32(thread_index()) % GROUP;
         const auto taken = [&](T stored) { return job.conjugates ? conjugate(stored) : stored; };
-        const bool has_diagonal = rank < job.order && !job.has_unit_diagonal;
+        const bool has_diagonal = rank >= job.first_row && rank < ORDER && !job.has_unit_diagonal;
         const T diagonal = has_diagonal ? triangle(rank, rank) : convert<T>(1);
-        _Pragma("unroll 1") for (int first = 0; first < STEPS; first += IN_FLIGHT) {
+        ROLLED for (int first = 0; first < STEPS; first += IN_FLIGHT) {
             T values[IN_FLIGHT];
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
                 const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
-                const bool is_stored = at.column < at.row && at.row < job.order;
+                const bool is_stored = at.column >= job.first_row && at.column < at.row;
                 values[i] = is_stored ? triangle(at.row, at.column) : T{};
             }
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
@@ -74,10 +76,10 @@ struct Vectors {
     DEVICE void pair_with(const Member view, const Arguments& job, i64 first_vector, Body body) {
         UNROLL for (int v = 0; v < VECTORS; v++) {
             const i64 vector = first_vector + v * TEAMS;
-            const int rows = vector < job.vectors ? job.order - lane : 0;
+            const int skipped = vector < job.vectors ? job.first_row - lane : ORDER;
             auto* element = &view(lane, vector);
             UNROLL for (int slot = 0; slot < SLOTS; slot++, element += LANES * view.down)
-                if (slot * LANES < rows) body(x[slot][v], *element);
+                if (slot * LANES >= skipped) body(x[slot][v], *element);
         }
     }
 
@@ -88,7 +90,7 @@ struct Vectors {
 
     // Applies the columns whose diagonal elements belong to SLOT. A solve takes each column's
     // factor as the earlier columns have left it, and a product takes it as it was.
-    template <int SLOT> DEVICE void apply(const SharedTriangle& triangle) {
+    template <int SLOT> DEVICE void apply(const SharedTriangle& triangle, int first_row) {
         constexpr int TOP = SLOT * LANES;
         const T own_diagonal = triangle(TOP + lane, SLOT, lane);
         const Divisor<T> divisor(own_diagonal);
@@ -97,7 +99,7 @@ struct Vectors {
             original[v] = x[SLOT][v];
             if (!SOLVES) x[SLOT][v] = own_diagonal * original[v];
         }
-        _Pragma("unroll 4") for (int owner = 0; owner < LANES; owner++) {
+        const auto apply_column = [&](int owner) INLINED {
             T factors[VECTORS];
             UNROLL for (int v = 0; v < VECTORS; v++) {
                 const T offered = SOLVES ? divisor.divide(x[SLOT][v]) : original[v];
@@ -109,7 +111,9 @@ struct Vectors {
                 UNROLL for (int v = 0; v < VECTORS; v++)
                     x[slot][v] = fused(element, factors[v], x[slot][v]);
             }
-        }
+        };
+        ROLLED for (int run = larger(first_row - TOP, 0) / RUN * RUN; run < LANES; run += RUN)
+            UNROLL for (int step = 0; step < RUN; step++) apply_column(run + step);
         UNROLL for (int v = 0; v < VECTORS; v++)
             if (SOLVES) x[SLOT][v] = divisor.divide(x[SLOT][v]);
     }
@@ -135,7 +139,7 @@ KERNEL(triangular_leaf, Arguments, job) {
         if (GROUP > WAVE_SIZE && first_vector - lane_index() / LANES >= job.vectors) return;
         for_each_constant<SLOTS>([&](auto step) {
             constexpr int SLOT = SOLVES ? decltype(step)::value : SLOTS - 1 - decltype(step)::value;
-            if (SLOT * LANES < job.order) vectors.apply<SLOT>(triangle);
+            if ((SLOT + 1) * LANES > job.first_row) vectors.apply<SLOT>(triangle, job.first_row);
         });
     }
     vectors.pair_with(job.to.of(member), job, first_vector, [](T x, T& to) { to = x; });

@@ -1,5 +1,6 @@
 //! Solves, products and inverses of triangular matrices.
 
+mod few_vectors;
 pub mod leaf;
 pub mod sweep;
 
@@ -96,7 +97,10 @@ fn check_and_run(
     let is_alike = from.leading_dimension == to.leading_dimension;
     check::that(is_alike || from.address() != to.address(), "C is B in another layout")?;
     let alpha = check::factor(call, alpha, &[triangle.matrix, from])?;
-    if alpha.is(0.0) { geam::set(call, to, (m, n), 0.0, members) } else { run(sweep, call, alpha) }
+    if alpha.is(0.0) {
+        return geam::set(call, to, (m, n), 0.0, members);
+    }
+    call.compiling_together(|call| run(sweep, call, alpha))
 }
 
 export!(Strtri<F32>, Dtrtri<F64>, Ctrtri<C32>, Ztrtri<C64>; no_64, mutable_tables);
@@ -118,10 +122,13 @@ pub fn trtri(
     check::present(&[A.address(), invA.address()])?;
     check::that(A.address() != invA.address(), "the inverse cannot take the place of A")?;
 
-    geam::set(call, invA, (n, n), 1.0, batch.count)?;
-    let whole = Triangle { matrix: A, order: n, fill: uplo, op: Op::None, diag };
-    pieces(n, INVERSE_COLUMNS).try_for_each(|(first, width)| {
-        let (top, rows) = if uplo == Fill::Lower { (first, n - first) } else { (0, first + width) };
-        whole.part(top, rows).solve(call, invA.at(top, first), width, batch.count)
+    call.compiling_together(|call| {
+        geam::set(call, invA, (n, n), 1.0, batch.count)?;
+        let whole = Triangle { matrix: A, order: n, fill: uplo, op: Op::None, diag };
+        pieces(n, INVERSE_COLUMNS).try_for_each(|(first, width)| {
+            let (top, rows) =
+                if uplo == Fill::Lower { (first, n - first) } else { (0, first + width) };
+            whole.part(top, rows).solve(call, invA.at(top, first), width, batch.count)
+        })
     })
 }

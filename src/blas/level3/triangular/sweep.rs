@@ -78,6 +78,9 @@ pub fn signs_variant(data_type: DataType) -> Variant {
 impl Sweep {
     /// `from` must be `to`.
     pub fn solve(self, call: &Call, alpha: Scalar) -> Result<()> {
+        if let Some(solves) = self.as_vector_solves().filter(|_| alpha.known().is_some()) {
+            return solves.solve(call, alpha);
+        }
         let (leaf, data_type) = (self.leaf(call), alpha.data_type);
         if alpha.known().is_some() || self.triangle.order <= leaf.order {
             let [plus, minus] = [1.0, -1.0].map(|sign| Scalar::constant(data_type, sign));

@@ -16,7 +16,7 @@ pub fn variant(program: &'static Program, data_type: DataType) -> Variant {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Tiling {
+pub struct TileGrid {
     rows: i64,
     columns: i64,
     members: i64,
@@ -24,7 +24,7 @@ pub struct Tiling {
     width_bits: u32,
 }
 
-impl Tiling {
+impl TileGrid {
     /// For operands that are all read down their columns. A taller tile would waste more at the
     /// bottom edge, and gain nothing.
     pub fn tall(rows: i64, columns: i64, members: i64) -> Self {
