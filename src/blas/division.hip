@@ -22,8 +22,8 @@ template <class T> struct Divisor {
     using Real = RealOf<T>;
     static constexpr Real SMALL = 0x1p-100, BOOST = 0x1p64;
 
-    const Real boost;
-    const T inverse;
+    Real boost;
+    T inverse;
 
     DEVICE Divisor(T x) : boost(size_of(x) < SMALL ? BOOST : 1), inverse(reciprocal(boost * x)) {}
     DEVICE T divide(T dividend) const { return boost * dividend * inverse; }

@@ -1,8 +1,6 @@
-// The kernels' side of packs.rs, and two marks for the compiler.
+// The kernels' side of packs.rs, and a mark for loops.
 
 #define ROLLED _Pragma("unroll 1")
-// For a lambda that holds registers by reference.
-#define INLINED __attribute__((always_inline))
 
 constexpr int PACK_BYTES = 16;
 

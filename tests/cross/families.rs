@@ -63,16 +63,19 @@ fn level3(device: &Description) -> Vec<Case> {
 
 fn solvers(device: &Description) -> Vec<Case> {
     use rosehip::blas::solvers::lu::panel::Panel;
-    use rosehip::blas::solvers::lu::{swap, tiny};
-    use rosehip::blas::solvers::qr::reflectors::Teams;
+    use rosehip::blas::solvers::lu::{swap, tiny, tiny_solve};
+    use rosehip::blas::solvers::qr::reflectors::Shape;
     use rosehip::blas::solvers::{info, qr};
     let variants = [
-        tiny::variant(DataType::C64, 16),
+        tiny::variant(device, DataType::C64, 16),
         Panel::of_height(DataType::F32, 100).variant(device),
         Panel::of_height(DataType::F64, 2048).variant(device),
+        tiny_solve::variant(DataType::C64, 32, 32),
+        qr::tiny::Tiny::holding(DataType::C64, 16, 16).unwrap().variant(),
         swap::variant(DataType::F64, 32),
-        Teams::for_length(1000).factor_variant(DataType::C64),
-        Teams::for_length(8).apply_variant(DataType::F32),
+        Shape::for_length(1000).factor_variant(DataType::C64),
+        Shape::for_length(8).apply_variant(DataType::F32),
+        qr::tall::variant(DataType::C64),
         qr::block::variant(DataType::F64),
         info::variant(DataType::F32),
     ];

@@ -128,6 +128,8 @@ fn getrs_solves_in_every_form_and_size() {
         }
         getrs(check_once, D, op, (141, 35), 2);
         getrs(check_once, C, op, (7, 1), 4 * CROWD);
+        getrs(check_once, S, op, (29, 1), 3);
+        getrs(check_once, D, op, (11, 35), 2);
     }
 }
 

@@ -90,6 +90,9 @@ fn geqrf_takes_large_matrices_and_batches() {
         strided_geqrf(element, shape, 2, 1.0);
     }
     strided_geqrf(S, (3, 2), CROWD, 1.0);
+    for shape in [(200, 4), (40, 50), (100, 70)] {
+        strided_geqrf(D, shape, 3, 1.0);
+    }
 }
 
 #[test]
@@ -97,7 +100,16 @@ fn geqrf_neither_overflows_nor_underflows() {
     for (element, exponent) in [(S, 100), (C, -100), (D, -900), (Z, 900)] {
         let scale = 2f64.powi(exponent);
         strided_geqrf(element, (13, 7), 1, scale);
+        if element == C {
+            strided_geqrf(element, (8300, 2), 2, scale);
+        }
     }
+}
+
+#[test]
+fn gels_takes_very_long_columns() {
+    gels(check_once, C, false, [8300, 3, 2], 1);
+    gels(check_once, C, true, [3, 8300, 2], 1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 pub mod panel;
 pub mod swap;
 pub mod tiny;
+pub mod tiny_solve;
 
 use std::ops::Range;
 
@@ -39,7 +40,7 @@ pub fn getrf(
     let lu = Factorisation { info: info.address(), ..Factorisation::of(A, n, ipiv, batch) };
     match tiny::suits(n, batch.count, call.description()) {
         true => tiny::run(call, lu),
-        false => lu.factor(call, 0..n),
+        false => call.compiling_together(|call| lu.factor(call, 0..n)),
     }
 }
 
@@ -66,7 +67,8 @@ pub fn getrs(
     if n == 0 || nrhs == 0 || batch.count == 0 {
         return Ok(());
     }
-    Factorisation::of(A, n, ipiv, batch).solve(call, op, B, nrhs)
+    let lu = Factorisation::of(A, n, ipiv, batch);
+    call.compiling_together(|call| lu.solve(call, op, B, nrhs))
 }
 
 export!(Sgetri<F32>, Dgetri<F64>, Cgetri<C32>, Zgetri<C64>; no_64, only_batched);
@@ -92,9 +94,15 @@ pub fn getri(
     check::present(&[A.address(), C.address()])?;
     check::that(A.address() != C.address(), "the inverse cannot take the place of A")?;
 
-    info::find_zero(call, A, n, info, batch.count)?;
-    geam::set(call, C, (n, n), 1.0, batch.count)?;
-    Factorisation::of(A, n, ipiv, batch).solve(call, Op::None, C, n)
+    let lu = Factorisation::of(A, n, ipiv, batch);
+    if tiny_solve::suits(n, n) {
+        return tiny_solve::run(call, Factorisation { info: info.address(), ..lu }, Op::None, C, n);
+    }
+    call.compiling_together(|call| {
+        info::find_zero(call, A, n, info, batch.count)?;
+        geam::set(call, C, (n, n), 1.0, batch.count)?;
+        lu.solve(call, Op::None, C, n)
+    })
 }
 
 /// A batch of square matrices that hold, or are to hold, their factors. Nothing is empty.
@@ -104,7 +112,7 @@ struct Factorisation {
     order: i64,
     /// Without them no rows are swapped.
     pivots: Option<Array>,
-    /// Only factoring needs it.
+    /// Only factoring and inverting need it.
     info: Address,
     members: i64,
 }
@@ -122,7 +130,10 @@ impl Factorisation {
     /// them until they fit a panel, which leaves most of the arithmetic to the GEMM engine.
     fn factor(self, call: &Call, columns: Range<i64>) -> Result<()> {
         let Range { start, end } = columns;
-        let panel = Panel::of_height(self.a.data_type(), self.order - start);
+        // A small batch gains nothing from smaller blocks as the panels shrink, but more kernels.
+        let is_busy = self.members > call.description().multiprocessors.into();
+        let shortest = if is_busy { 0 } else { self.order.min(panel::MOST_THREADS) };
+        let panel = Panel::of_height(self.a.data_type(), shortest.max(self.order - start));
         let middle = start + divide_up(end - start, 2 * panel.widest()) * panel.widest();
         if middle >= end {
             return panel.run(call, self, start, end - start);
@@ -143,6 +154,9 @@ impl Factorisation {
     }
 
     fn solve(self, call: &Call, op: Op, b: Matrix, columns: i64) -> Result<()> {
+        if tiny_solve::suits(self.order, columns) {
+            return tiny_solve::run(call, self, op, b, columns);
+        }
         let permute = || self.permute(call, op, 0..self.order, b, columns);
         let substitute = |fill| self.triangle(fill, op).solve(call, b, columns, self.members);
         if op == Op::None {

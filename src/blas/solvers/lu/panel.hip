@@ -22,8 +22,8 @@ struct Row {
 };
 
 struct Shared {
-    struct alignas(16) PaddedRow : Row {
-        char gap[16];
+    struct alignas(PACK_BYTES) PaddedRow : Row {
+        char gap[PACK_BYTES];
     };
     // Columns take these in turn, so that a fast wave cannot overwrite what a slow one reads.
     struct Offers {
@@ -61,7 +61,7 @@ struct Strip {
         });
         const bool wave_has_rows = wave_index() * WAVE_SIZE < height;
         int first_zero = width;
-        _Pragma("unroll 1") for (int k = 0; k < width; k++) {
+        ROLLED for (int k = 0; k < width; k++) {
             if (wave_has_rows) offer_pivot(k, pivoting);
             block_barrier();
             if (wave_has_rows && eliminate(k) == T{}) first_zero = smaller(first_zero, k);
@@ -170,7 +170,7 @@ struct Strip {
     DEVICE void transform(int i, int from, int first, int count, Change change) const {
         const T* source = &a(from, first);
         T* target = &a(i, first);
-        _Pragma("unroll 1") for (int start = 0; start < count; start += IN_FLIGHT) {
+        ROLLED for (int start = 0; start < count; start += IN_FLIGHT) {
             T values[IN_FLIGHT];
             UNROLL for (int j = 0; j < IN_FLIGHT; j++, source += a.leading_dimension)
                 values[j] = start + j < count ? *source : T{};

@@ -3,15 +3,18 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Factorisation;
+use crate::blas::packs::PACK_BYTES;
 use crate::blas::prelude::*;
 use crate::gpu::{Address, Description, Vendor};
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static PANEL: Program =
-    program!("lu_panel", ["../../operands.hip", "../../division.hip", "pivots.hip", "panel.hip"]);
+static PANEL: Program = program!(
+    "lu_panel",
+    ["../../operands.hip", "../../packs.hip", "../../division.hip", "pivots.hip", "panel.hip"]
+);
 const FEWEST_THREADS: i64 = 64;
-const MOST_THREADS: i64 = 512;
+pub(super) const MOST_THREADS: i64 = 512;
 const ROWS_PER_THREAD: [i64; 3] = [1, 4, 16];
 /// The registers that a thread gives to one row of a strip, and to all its rows.
 const ROW_BYTES: i64 = 128;
@@ -64,8 +67,7 @@ impl Panel {
     }
 
     pub fn variant(self, device: &Description) -> Variant {
-        /// What a claim takes, and the gap after a row.
-        const PACK_BYTES: i64 = 16;
+        // A claim takes a pack, and so does the gap after a row.
         let waves = self.threads / i64::from(device.wave_size);
         let row = (divide_up(self.strip * self.data_type.bytes(), PACK_BYTES) + 1) * PACK_BYTES;
         let columns = self.threads.min(MOST_COLUMNS);

@@ -16,11 +16,26 @@ struct Claim {
 
     // Every lane of the wave must call it. Each team of LANES neighbours gets its own best.
     template <int LANES> DEVICE Claim best_among() const {
+#if __CUDA_ARCH__ >= 800
+        if (LANES == WAVE_SIZE) return best_of_wave();
+#endif
         Claim best = *this;
         UNROLL for (int mask = 1; mask < LANES; mask *= 2)
             best.yield_to({shuffle_xor(best.size, mask), shuffle_xor(best.place, mask)});
         return best;
     }
+
+#if __CUDA_ARCH__ >= 800
+    // One instruction compares a word across the wave, and each word narrows the field.
+    DEVICE Claim best_of_wave() const {
+        constexpr u32 ALL_LANES = ~0u;
+        constexpr int SHIFT = 8 * (sizeof(Bits) - sizeof(u32));
+        const u32 high = size >> SHIFT, highest = __reduce_max_sync(ALL_LANES, high);
+        Bits best = Bits(highest) << SHIFT;
+        if (SHIFT > 0) best |= __reduce_max_sync(ALL_LANES, high == highest ? u32(size) : 0);
+        return {best, __reduce_min_sync(ALL_LANES, size == best ? place : ~0u)};
+    }
+#endif
 };
 
 // A zero pivot is reported, and leaves its column as it is.

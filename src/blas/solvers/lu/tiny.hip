@@ -1,6 +1,6 @@
 // LU of many matrices of exactly ORDER rows, each read and written once. A team of LANES lanes
-// takes a matrix, and each lane keeps one row in registers. No row ever moves between lanes: a swap
-// only changes the positions that two of them will be stored at.
+// takes MEMBERS matrices, and each lane keeps a row of each in registers. No row ever moves between
+// lanes: a swap only changes the positions that two of them will be stored at.
 
 struct Arguments {
     i64 first_block, members;
@@ -36,24 +36,38 @@ struct Lane {
         }
         rotate(row, FIRST, END);
     }
+
+    DEVICE void factor(bool pivoting) {
+        for_each_constant<divide_up(ORDER, RUN)>([&](auto run) INLINED {
+            constexpr int FIRST = decltype(run)::value * RUN, END = smaller(FIRST + RUN, ORDER);
+            ROLLED for (int k = FIRST; k < END; k++) eliminate<FIRST, END>(k, pivoting);
+        });
+    }
+
+    DEVICE void load(MatrixView<T> a, bool has_row) {
+        UNROLL for (int j = 0; j < ORDER; j++) row[j] = has_row ? a(index, j) : convert<T>(1);
+    }
+
+    DEVICE void store(MatrixView<T> a, const Arguments& job, i64 member) const {
+        UNROLL for (int j = 0; j < ORDER; j++) a(position, j) = row[j];
+        if (job.pivoting) job.pivots.of(member)[index] = pivot_of_index;
+        if (index == 0) job.info[member] = info;
+    }
 };
 
 KERNEL(lu_tiny, Arguments, job) {
-    const i64 team = ((job.first_block + block_index()) * THREADS + thread_index()) / LANES;
-    const i64 member = smaller(team, job.members - 1);
-    const auto a = job.a.of(member);
-    Lane lane;
-    const bool has_row = lane.index < ORDER && team == member;
-    UNROLL for (int j = 0; j < ORDER; j++) lane.row[j] = has_row ? a(lane.index, j) : convert<T>(1);
-
-    for_each_constant<divide_up(ORDER, RUN)>([&](auto run) {
-        constexpr int FIRST = decltype(run)::value * RUN, END = smaller(FIRST + RUN, ORDER);
-        _Pragma("unroll 1") for (int k = FIRST; k < END; k++)
-            lane.eliminate<FIRST, END>(k, job.pivoting);
-    });
-
-    if (!has_row) return;
-    UNROLL for (int j = 0; j < ORDER; j++) a(lane.position, j) = lane.row[j];
-    if (job.pivoting) job.pivots.of(member)[lane.index] = lane.pivot_of_index;
-    if (lane.index == 0) job.info[member] = lane.info;
+    constexpr int TEAMS = THREADS / LANES;
+    const i64 first = (job.first_block + block_index()) * TEAMS * MEMBERS + thread_index() / LANES;
+    Lane lanes[MEMBERS];
+    MatrixView<T> matrices[MEMBERS];
+    const auto has_row = [&](int m) INLINED {
+        return lanes[m].index < ORDER && first + m * TEAMS < job.members;
+    };
+    UNROLL for (int m = 0; m < MEMBERS; m++)
+        matrices[m] = job.a.of(smaller(first + m * TEAMS, job.members - 1));
+    UNROLL for (int m = 0; m < MEMBERS; m++) lanes[m].load(matrices[m], has_row(m));
+    UNROLL for (int m = 0; m < MEMBERS; m++) {
+        lanes[m].factor(job.pivoting);
+        if (has_row(m)) lanes[m].store(matrices[m], job, first + m * TEAMS);
+    }
 }

@@ -2,6 +2,8 @@
 
 pub mod block;
 pub mod reflectors;
+pub mod tall;
+pub mod tiny;
 
 use reflectors::{Columns, Reflectors};
 
@@ -35,8 +37,8 @@ pub fn geqrf(
     }
     let columns = Columns { matrix: A, op: Op::None, length: m, count };
     let reflectors = Reflectors { columns, tau, members: batch.count };
-    reflectors.factor(call)?;
-    reflectors.apply(call, Op::ConjugateTranspose, columns.part(0, count, n - count))
+    let others = columns.part(0, count, n - count);
+    call.compiling_together(|call| reflectors.factor_beside(call, others))
 }
 
 export!(Sgels<F32>, Dgels<F64>, Cgels<C32>, Zgels<C64>; no_64);
@@ -79,24 +81,26 @@ pub fn gels(
     let most_members = (MOST_TAUS / count).clamp(1, batch.count);
     let scratch = call.scratch(most_members * count * A.data_type().bytes())?;
     let tau = Array::strided(A.data_type(), scratch.address(), count);
-    for (first, members) in pieces(batch.count, most_members) {
-        let reflectors = Reflectors { columns: a.skip_members(first), tau, members };
-        reflectors.factor(call)?;
-        solve(call, reflectors, op, b.skip_members(first))?;
-    }
-    info::find_zero(call, A, count, deviceInfo, batch.count)
+    call.compiling_together(|call| {
+        for (first, members) in pieces(batch.count, most_members) {
+            let reflectors = Reflectors { columns: a.skip_members(first), tau, members };
+            factor_and_solve(call, reflectors, op, b.skip_members(first))?;
+        }
+        info::find_zero(call, A, count, deviceInfo, batch.count)
+    })
 }
 
-/// Solves `op(A) * x = b`, where A or its adjoint, whichever is tall, has become Q * R.
-fn solve(call: &Call, reflectors: Reflectors, op: Op, b: Columns) -> Result<()> {
+/// Solves `op(A) * x = b`, and leaves A or its adjoint, whichever is tall, as Q * R.
+fn factor_and_solve(call: &Call, reflectors: Reflectors, op: Op, b: Columns) -> Result<()> {
     let Reflectors { columns: a, members, .. } = reflectors;
     let fill = Fill::Upper.after(a.op);
     let triangle = Triangle { matrix: a.matrix, order: a.count, fill, op, diag: Diag::NonUnit };
     let is_least_squares = op.transposes() == a.op.transposes();
     if is_least_squares {
-        reflectors.apply(call, Op::ConjugateTranspose, b)?;
+        reflectors.factor_beside(call, b)?;
         return triangle.solve(call, b.matrix, b.count, members);
     }
+    reflectors.factor(call)?;
     triangle.solve(call, b.matrix, b.count, members)?;
     if a.length > a.count {
         geam::set(call, b.matrix.at(a.count, 0), (a.length - a.count, b.count), 0.0, members)?;

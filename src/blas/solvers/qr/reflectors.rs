@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::block;
+use super::tiny::Tiny;
+use super::{block, tall};
 use crate::blas::prelude::*;
 use crate::blas::view::{View, ViewArgument};
 use crate::jit::{Program, Variant};
@@ -10,7 +11,14 @@ use crate::program;
 
 static FACTOR: Program = program!(
     "qr_factor",
-    ["../../operands.hip", "../../view.hip", "../../division.hip", "reflect.hip", "factor.hip"]
+    [
+        "../../operands.hip",
+        "../../view.hip",
+        "../../division.hip",
+        "reflect.hip",
+        "householder.hip",
+        "factor.hip"
+    ]
 );
 static APPLY: Program =
     program!("qr_apply", ["../../operands.hip", "../../view.hip", "reflect.hip", "apply.hip"]);
@@ -40,7 +48,7 @@ impl Columns {
     }
 
     /// It does not conjugate: for an adjoint, kernels work on the conjugate of the whole problem.
-    fn view(self) -> ViewArgument {
+    pub(super) fn view(self) -> ViewArgument {
         View::of(self.matrix).transposed_if(self.op.transposes()).argument()
     }
 
@@ -85,12 +93,12 @@ struct ApplyArguments {
 
 /// A shape of the two kernels: lanes that share a column, and threads in a block.
 #[derive(Clone, Copy)]
-pub struct Teams {
+pub struct Shape {
     lanes: i64,
     threads: i64,
 }
 
-impl Teams {
+impl Shape {
     pub fn for_length(length: i64) -> Self {
         const SHORT: i64 = 64;
         if length <= SHORT {
@@ -116,10 +124,25 @@ impl Teams {
 }
 
 impl Reflectors {
+    /// Makes the reflectors, and applies the adjoint of Q to `others`.
+    pub fn factor_beside(self, call: &Call, others: Columns) -> Result<()> {
+        let Columns { matrix, op, length, count } = self.columns;
+        match Tiny::holding(matrix.data_type(), length, count + others.count) {
+            Some(tiny) if others.op == op => tiny.run(call, self, others),
+            _ => self.factor(call).and_then(|()| self.apply(call, Op::ConjugateTranspose, others)),
+        }
+    }
+
     pub fn factor(self, call: &Call) -> Result<()> {
         let Columns { matrix, length, count, .. } = self.columns;
-        if self.columns.is_small() {
-            let kernel = Teams::for_length(length).factor_variant(matrix.data_type());
+        if let Some(tiny) = Tiny::holding(matrix.data_type(), length, count) {
+            return tiny.run(call, self, self.columns.part(0, 0, 0));
+        }
+        if self.is_tall(call) && count == 1 {
+            return tall::run(call, self);
+        }
+        if self.columns.is_small() && !self.is_tall(call) {
+            let kernel = Shape::for_length(length).factor_variant(matrix.data_type());
             return call.launch(&kernel, self.members, |first_block| FactorArguments {
                 first_block,
                 a: self.columns.view(),
@@ -131,8 +154,7 @@ impl Reflectors {
         let step = next_power_of_two(count) / 2;
         pieces(count, step.min(block::WIDTH)).try_for_each(|(first, width)| {
             let (panel, next) = (self.part(first, width), first + width);
-            panel.factor(call)?;
-            panel.apply(call, Op::ConjugateTranspose, self.columns.part(first, next, count - next))
+            panel.factor_beside(call, self.columns.part(first, next, count - next))
         })
     }
 
@@ -141,7 +163,7 @@ impl Reflectors {
         if c.count == 0 {
             return Ok(());
         }
-        if self.columns.length * self.columns.count <= SMALL_ELEMENTS {
+        if self.columns.length * self.columns.count <= SMALL_ELEMENTS && !self.is_tall(call) {
             return self.apply_one_by_one(call, op, c);
         }
         let mut blocks = pieces(self.columns.count, block::WIDTH);
@@ -152,9 +174,9 @@ impl Reflectors {
     }
 
     fn apply_one_by_one(self, call: &Call, op: Op, c: Columns) -> Result<()> {
-        let teams = Teams::for_length(c.length);
-        let blocks = divide_up(self.members * c.count * teams.lanes, teams.threads);
-        let kernel = teams.apply_variant(c.matrix.data_type());
+        let shape = Shape::for_length(c.length);
+        let blocks = divide_up(self.members * c.count * shape.lanes, shape.threads);
+        let kernel = shape.apply_variant(c.matrix.data_type());
         call.launch(&kernel, blocks, |first_block| ApplyArguments {
             first_block,
             columns: c.count,
@@ -167,6 +189,10 @@ impl Reflectors {
             conjugated: (self.columns.op != c.op).into(),
             adjoint: op.transposes().into(),
         })
+    }
+
+    fn is_tall(self, call: &Call) -> bool {
+        tall::suits(self.columns.length, self.members, call.description())
     }
 
     fn part(self, first: i64, count: i64) -> Self {

@@ -158,6 +158,9 @@ impl<'a> Call<'a> {
                     function, handle, side, m, n, a, lda, b, increment, c, ldc
                 },
                 (Routine::Getrf, ..) => call!(function, handle, n, a, lda, b, c, batch),
+                (Routine::Getrs, ..) => call! {
+                    function, handle, op, m, n, a, lda, c, b, ldb, &raw mut bad_argument, batch
+                },
                 (Routine::Gels, ..) => call! {
                     function, handle, op, m, n, k, a, lda, b, ldb, &raw mut bad_argument, c, batch
                 },
@@ -179,7 +182,9 @@ impl BlasProblem {
     /// Without the library's prefix, as in `DgemmStridedBatched`.
     fn function_name(&self) -> String {
         let batching = match (self.routine, self.batch) {
-            (Routine::Getrf | Routine::Gels, _) | (Routine::Trsm, 2..) => "Batched",
+            (Routine::Getrf | Routine::Getrs | Routine::Gels, _) | (Routine::Trsm, 2..) => {
+                "Batched"
+            }
             (Routine::Rotg, _) | (_, 2..) => "StridedBatched",
             _ => "",
         };
@@ -203,7 +208,9 @@ impl BlasProblem {
     fn takes_pointer_table(&self, operand: usize) -> bool {
         matches!(
             (self.routine, self.batch, operand),
-            (Routine::Getrf, _, 0) | (Routine::Gels, _, 0 | 1) | (Routine::Trsm, 2.., _)
+            (Routine::Getrf, _, 0)
+                | (Routine::Getrs | Routine::Gels, _, 0 | 1)
+                | (Routine::Trsm, 2.., _)
         )
     }
 }

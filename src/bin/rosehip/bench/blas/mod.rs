@@ -37,6 +37,7 @@ enum Routine {
     Geam,
     Dgmm,
     Getrf,
+    Getrs,
     Gels,
 }
 
@@ -70,7 +71,7 @@ enum Compute {
 /// A routine, with the names of its flags and of its dimensions as a case lists them.
 type Syntax = (Routine, &'static [&'static str], &'static str);
 
-const ROUTINES: [(&str, Syntax); 19] = [
+const ROUTINES: [(&str, Syntax); 20] = [
     ("axpy", (Routine::Axpy, &[], "n")),
     ("scal", (Routine::Scal, &[], "n")),
     ("dot", (Routine::Dot, &[], "n")),
@@ -89,6 +90,7 @@ const ROUTINES: [(&str, Syntax); 19] = [
     ("geam", (Routine::Geam, &["op", "second op"], "mxn")),
     ("dgmm", (Routine::Dgmm, &["side"], "mxn")),
     ("getrf", (Routine::Getrf, &[], "n")),
+    ("getrs", (Routine::Getrs, &[], "mxn")),
     ("gels", (Routine::Gels, &[], "mxnxk")),
 ];
 
@@ -166,7 +168,7 @@ impl BlasProblem {
         batch: &str,
         extras: Extras,
     ) -> Result<Self> {
-        use Routine::{Gels, Gemm, Gemv, Getrf, Symm, Symv, Syrk, Trsm};
+        use Routine::{Gels, Gemm, Gemv, Getrf, Getrs, Symm, Symv, Syrk, Trsm};
         let (routine, flag_names, dimension_names) = choose("routine", name, &ROUTINES)?;
         let (element, compute) = choose("type", kind, &TYPES)?;
         let mut problem = Self {
@@ -186,7 +188,7 @@ impl BlasProblem {
         };
         problem.set_flags(flag_names, flags.strip_suffix(DEVICE_SCALARS).unwrap_or(flags))?;
         problem.set_dimensions(dimension_names, dims)?;
-        let can_batch = matches!(routine, Gemm | Gemv | Trsm | Getrf | Gels);
+        let can_batch = matches!(routine, Gemm | Gemv | Trsm | Getrf | Getrs | Gels);
         ensure!(can_batch || problem.batch == 1, "{name} takes a batch of 1");
         let has_beta = matches!(routine, Gemm | Gemv | Symv | Symm | Syrk);
         ensure!(has_beta || extras.beta == 0.0, "{name} takes no beta");
@@ -264,6 +266,7 @@ impl BlasProblem {
             Routine::Geam => vec![before(op, m, n), before(second_op, m, n), matrix(m, n)],
             Routine::Dgmm => vec![matrix(m, n), vector(square.rows), matrix(m, n)],
             Routine::Getrf => vec![matrix(n, n), vector(n), vector(1)],
+            Routine::Getrs => vec![square, matrix(m, n), vector(m)],
             Routine::Gels => vec![matrix(m, n), matrix(m, k), vector(1)],
         }
     }
@@ -318,6 +321,17 @@ impl BlasProblem {
         }
     }
 
+    /// Well-conditioned factors, which go with pivots that all name the last row.
+    fn lu_factors(&self) -> impl Fn(usize) -> Complex64 + Send + Sync + use<> {
+        let (values, shape) = (self.dominant_triangle(), self.shapes()[0]);
+        let shrink = shape.rows.next_power_of_two() as f64;
+        move |index| {
+            let (row, column) =
+                (index % shape.leading_dimension, index % shape.len() / shape.leading_dimension);
+            if row > column { values(index) / shrink } else { values(index) }
+        }
+    }
+
     /// The solutions that a least-squares case is made to have, each at the head of its column.
     fn least_squares_solutions(&self) -> Random {
         Random::new(self.element, 1)
@@ -337,7 +351,7 @@ impl BlasProblem {
 
 impl Problem for BlasProblem {
     fn operands(&self) -> Vec<Operand> {
-        use Routine::{Axpy, Gels, Ger, Getrf, Rotg, Scal, Symm, Symv, Syrk, Trmm, Trsm, Trsv};
+        use Routine::*;
         let shapes = self.shapes();
         let last = shapes.len() - 1;
         let operand = |(number, shape): (usize, &Shape)| {
@@ -348,7 +362,12 @@ impl Problem for BlasProblem {
             match (self.routine, number) {
                 (Symv | Symm | Trmm, 0) => input().triangular(),
                 (Trsv | Trsm, 0) => input().triangular().computed(self.dominant_triangle()),
-                (Trsv | Trsm, _) | (Getrf | Gels, 0) | (Rotg, 0 | 1) => {
+                (Getrs, 0) => input().computed(self.lu_factors()),
+                (Getrs, 2) => {
+                    let last_row = self.m as f64;
+                    new(Int32.real(), Role::Input).computed(move |_| last_row.into())
+                }
+                (Trsv | Trsm | Getrs, _) | (Getrf | Gels, 0) | (Rotg, 0 | 1) => {
                     new(self.element, Role::Replaced)
                 }
                 (Gels, 1) => {

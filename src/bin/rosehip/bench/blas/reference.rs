@@ -66,6 +66,22 @@ fn sum(terms: usize, term: &(dyn Fn(usize) -> Complex64 + Sync)) -> Complex64 {
     (0..terms.div_ceil(TERMS_PER_TASK)).into_par_iter().map(task).sum()
 }
 
+/// Turns the right side of a triangular system into its solution.
+fn substitute(
+    fill: Fill,
+    triangle: impl Fn(usize, usize) -> Complex64,
+    mut values: Vec<Complex64>,
+) -> Vec<Complex64> {
+    let order = values.len();
+    for step in 0..order {
+        let row = if fill == Fill::Lower { step } else { order - 1 - step };
+        let known = if fill == Fill::Lower { 0..row } else { row + 1..order };
+        let terms: Complex64 = known.map(|other| triangle(row, other) * values[other]).sum();
+        values[row] = (values[row] - terms) / triangle(row, row);
+    }
+    values
+}
+
 pub fn check(problem: &BlasProblem) -> Check {
     let BlasProblem { op, second_op, fill, n, k, .. } = *problem;
     let (shapes, alpha) = (problem.shapes(), problem.alpha());
@@ -106,6 +122,7 @@ pub fn check(problem: &BlasProblem) -> Check {
         Routine::Symm => problem.sided_product(&symmetric(fill, &first), &input(1)),
         Routine::Trmm => problem.sided_product(&apply(op, triangular(fill, &first)), &input(1)),
         Routine::Trsv | Routine::Trsm => problem.solution(&input(1)),
+        Routine::Getrs => problem.solution_from_factors(&input(1)),
         Routine::Geam => problem.elements(2, &|_, i, j| {
             apply(op, &first)(0, i, j) + apply(second_op, input(1))(0, i, j)
         }),
@@ -193,21 +210,33 @@ impl BlasProblem {
         let is_lower = (self.fill == Fill::Lower) ^ (self.op != Op::Plain) ^ (flip != Op::Plain);
         let solve = |system: usize| {
             let (member, column) = (system / systems, system % systems);
-            let mut solved: Vec<(usize, Complex64)> = Vec::with_capacity(order);
-            for step in 0..order {
-                let row = if is_lower { step } else { order - 1 - step };
-                let term = |&(other, value)| -> Complex64 { triangle(member, row, other) * value };
-                let rest =
-                    right_sides(member, row, column) - solved.iter().map(term).sum::<Complex64>();
-                solved.push((row, rest / triangle(member, row, row)));
-            }
-            solved.into_iter().map(move |(row, value)| {
+            let fill = if is_lower { Fill::Lower } else { Fill::Upper };
+            let values = (0..order).map(|row| right_sides(member, row, column)).collect();
+            let solved = substitute(fill, |row, other| triangle(member, row, other), values);
+            solved.into_iter().enumerate().map(move |(row, value)| {
                 let (row, column) = flip.turn(row, column);
                 (sides.index(member, row, column), value)
             })
         };
         let samples = sample(self.batch * systems, CHECKED_SYSTEMS).into_par_iter();
         Check::of_samples(1, samples.flat_map_iter(solve).collect(), 0.0, self.tolerance(order))
+    }
+
+    fn solution_from_factors(&self, right_sides: &dyn Matrices) -> Check {
+        let (shapes, order) = (self.shapes(), self.m);
+        let (factors, sides) = (stored(shapes[0], self.lu_factors()), shapes[1]);
+        let solve = |system: usize| {
+            let (member, column) = (system / self.n, system % self.n);
+            let mut values: Vec<_> =
+                (0..order).map(|row| right_sides(member, row, column)).collect();
+            (0..order).for_each(|row| values.swap(row, order - 1));
+            let upper = |i, j| factors(member, i, j);
+            let lower = |i, j| if i == j { Complex64::ONE } else { upper(i, j) };
+            let solved = substitute(Fill::Upper, upper, substitute(Fill::Lower, lower, values));
+            (0..order).map(move |row| sides.index(member, row, column)).zip(solved)
+        };
+        let samples = sample(self.batch * self.n, CHECKED_SYSTEMS).into_par_iter();
+        Check::of_samples(1, samples.flat_map_iter(solve).collect(), 0.0, self.tolerance(2 * order))
     }
 
     /// The largest ‖PA − LU‖ / ‖A‖ of the sampled matrices, or infinity for a bad pivot or `info`.
