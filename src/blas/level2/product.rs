@@ -26,8 +26,9 @@ static PRODUCT: Program = program!(
 const PATCH_COLUMNS: i64 = 4;
 /// Of the cache.
 const LINE_BYTES: i64 = 128;
-/// The part of it that one operand can keep.
-const USABLE_CACHE: f32 = 0.6;
+const SHORT_COLUMN_BYTES: i64 = 8 * LINE_BYTES;
+/// The part of the cache that operands can keep while others stream through it.
+const USABLE_CACHE: f32 = 0.45;
 /// The hardware takes a share in such steps.
 const CACHE_STEPS: f32 = 16.0;
 
@@ -131,16 +132,21 @@ impl Product {
     /// out x and y, and leave nothing for a next product with the same matrices.
     pub fn cached_share(self, device: &Description, members: i64) -> f32 {
         let Shape { rows, columns, .. } = self.a.shape;
-        let column_bytes = rows.min(self.a.diagonals()) * self.a.data_type().bytes();
-        let columns = if self.reading.mirrored().is_some() { columns / 2 } else { columns };
-        let bytes = column_bytes as f32 * columns as f32 * members as f32;
-        let share = USABLE_CACHE * device.last_level_cache as f32 / bytes;
-        // Short columns share their lines, which must last until each has been read.
+        let element_bytes = self.a.data_type().bytes();
+        let column_bytes = rows.min(self.a.diagonals()) * element_bytes;
         if column_bytes < LINE_BYTES {
-            1.0
-        } else {
-            (share.min(1.0) * CACHE_STEPS).floor() / CACHE_STEPS
+            // Columns share their lines, which must last until each has been read.
+            return 1.0;
         }
+        let in_all = |bytes: i64| bytes as f32 * members as f32;
+        let vectors = in_all((rows + columns) * element_bytes);
+        let room = USABLE_CACHE * device.last_level_cache as f32 - vectors;
+        let columns = if self.reading.mirrored().is_some() { columns / 2 } else { columns };
+        let share = (room / (in_all(column_bytes) * columns as f32)).clamp(0.0, 1.0);
+        // Beside a kept part, streamed lines go too soon for the columns that share them.
+        let shares_lines =
+            column_bytes < SHORT_COLUMN_BYTES && !self.a.has_columns_aligned_to(LINE_BYTES);
+        if shares_lines { share.floor() } else { (share * CACHE_STEPS).floor() / CACHE_STEPS }
     }
 
     pub fn skip_members(self, members: i64) -> Self {
