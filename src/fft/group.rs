@@ -7,7 +7,7 @@ use super::planner::{Planner, is_tangled};
 pub const MOST_PASSES: usize = 3;
 /// Bands of columns are scattered, and suit the cache less well. These are the shares of the
 /// largest item that they aim at and that they may reach.
-const USUAL_BAND_SHARE: u64 = 8;
+const USUAL_BAND_SHARE: u64 = 4;
 const LARGEST_BAND_SHARE: u64 = 3;
 
 pub struct Group {
@@ -38,13 +38,10 @@ impl Group {
         }
         let counts = 2..=MOST_PASSES.min(passes.len());
         let first = |count| Self::of(passes[..count].to_vec());
-        counts.rev().find_map(|count| first(count).in_items(planner)).or_else(|| {
-            // The last two passes, handing over in the output, overwrite an item as they read it.
-            // So they still gain when the cache holds only a part.
-            let largest = 2 * planner.tuning.largest_item_bytes;
-            let pair = (passes.len() == 2).then(|| first(2));
-            pair.filter(|pair| !pair.uses_scratch() && pair.has_items_within(largest, planner))
-        })
+        counts
+            .rev()
+            .find_map(|count| first(count).in_items(planner))
+            .or_else(|| (passes.len() == 2).then(|| first(2))?.in_large_items(planner))
     }
 
     /// The same passes, if the cache holds their items as they are or cut into bands.
@@ -55,6 +52,16 @@ impl Group {
         }
         let largest_band = largest / LARGEST_BAND_SHARE;
         self.in_bands(planner).filter(|group| group.has_items_within(largest_band, planner))
+    }
+
+    /// As [`Self::in_items`], for two passes that would otherwise each have a launch. If they hand
+    /// over in the output they overwrite an item as they read it, and gain even from a part of it.
+    fn in_large_items(self, planner: &mut Planner) -> Option<Self> {
+        let largest = planner.tuning.largest_item_bytes;
+        if !self.uses_scratch() && self.has_items_within(2 * largest, planner) {
+            return Some(self);
+        }
+        self.in_bands(planner).filter(|group| group.has_items_within(largest / 2, planner))
     }
 
     fn of(passes: Vec<Pass>) -> Self {

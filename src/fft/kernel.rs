@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::caching;
 use super::callbacks::with_callbacks;
 use super::launch::Launch;
 use super::pass::{Home, working_precision};
@@ -125,7 +126,7 @@ fn end_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
             ("route", &format!("Route::{:?}", gate.route)),
             ("reach", &format!("Reach::{reach}")),
             ("is_scratch", &matches!(end.home, Home::Scratch(_))),
-            ("is_hinted", &launch.is_hinted(place, side)),
+            ("is_hinted", &caching::is_hinted(launch, place, side)),
             ("stride", &stride),
             ("lines_first", &gate.lines_first),
             ("is_chirped", &end.is_chirped),

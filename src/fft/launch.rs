@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::block::Block;
+use super::caching;
 use super::group::{Bands, Group};
-use super::pass::{Form, Home, Pass};
+use super::pass::Pass;
 use super::pipeline::Pipeline;
 use super::planner::Planner;
-use super::tile::{Room, Route};
+use super::tile::Room;
 use super::tiled_pass::TiledPass;
-use super::{Access, Side};
 use crate::gpu::Description;
 use crate::settings;
 
@@ -44,10 +44,9 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
             }
         };
         if launch.pipeline.is_none() {
-            launch
-                .passes
-                .iter_mut()
-                .for_each(|pass| pass.spread_over(device.multiprocessors.into()));
+            for pass in &mut launch.passes {
+                pass.spread_over(device.multiprocessors.into());
+            }
         }
         first += launch.passes.len();
         launches.push(launch);
@@ -65,9 +64,7 @@ impl Launch {
         };
         let passes = vec![TiledPass::new(pass, &[], room, planner)];
         let block = Block::new(&passes, device, tuning);
-        // Blocks start evenly over time, so that tile is needed half a block's life later.
-        let prefetch_distance =
-            gains_from_prefetching(&passes[0], planner).then_some(device.multiprocessors / 2);
+        let prefetch_distance = caching::prefetch_distance(&passes[0], planner, device);
         Self { passes, block, items: 1, bands: Bands::NONE, prefetch_distance, pipeline: None }
     }
 
@@ -94,8 +91,7 @@ impl Launch {
         planner: &mut Planner,
         device: &Description,
     ) {
-        let resident = u64::from(self.block.resident * device.multiprocessors);
-        let lag_tickets = (resident as f64 * lag_share(group, planner)) as u64;
+        let lag_tickets = caching::lag_tickets(group, &self.block, planner, device);
         let mut pipeline =
             Pipeline::new(&self.passes, self.items, lag_tickets, planner.regions.len());
         for (region, size) in planner.regions.iter_mut().enumerate() {
@@ -104,22 +100,9 @@ impl Launch {
                 pipeline.make_ring(&mut self.passes, group.shared.len(), region, size);
             }
         }
-        planner.regions.push(
-            (pipeline.counter_count() * size_of::<u32>() as u64).div_ceil(planner.value_bytes()),
-        );
+        let counter_bytes = pipeline.counter_count() * size_of::<u32>() as u64;
+        planner.regions.push(counter_bytes.div_ceil(planner.value_bytes()));
         self.pipeline = Some(pipeline);
-    }
-
-    /// Whether this side's accesses tell the cache how to treat them. What enters or leaves a
-    /// pipeline should not push its items out, and columns are read with their neighbours.
-    pub fn is_hinted(&self, place: usize, side: Side) -> bool {
-        match (side, &self.passes[..]) {
-            (Side::Input, [only]) => {
-                only.tile.shape.input.lines_first && self.prefetch_distance.is_none()
-            }
-            (Side::Input, _) => place == 0,
-            (Side::Output, passes) => place > 0 && place + 1 == passes.len(),
-        }
     }
 
     /// Over all the passes.
@@ -134,36 +117,6 @@ impl Launch {
         self.passes.iter().any(|tiled| tiled.pass.uses_region(region))
             || self.pipeline.as_ref().is_some_and(|pipeline| pipeline.counters == region)
     }
-}
-
-/// It takes a very large tile of plain rows, or of columns in runs of half the usual length. Longer
-/// runs keep memory busy as they are, and shorter ones would need too many requests.
-fn gains_from_prefetching(tiled: &TiledPass, planner: &Planner) -> bool {
-    let (Planner { problem, tuning, .. }, shape, input) =
-        (planner, &tiled.tile.shape, &tiled.pass.input);
-    let is_direct = input.home != Home::Caller(Side::Input) || problem.load == Access::Direct;
-    let is_padded = input.is_chirped && tiled.pass.whole.place_stride.is_some();
-    let is_whole = (input.form == Form::Complex && !is_padded) || shape.input.route == Route::Split;
-    let has_suitable_runs = match shape.input.lines_first {
-        true => 2 * shape.lines * input.element_bytes(problem.precision) == tuning.run_bytes,
-        false => input.stride == 1,
-    };
-    shape.bytes() > tuning.prefetched_tile_bytes
-        && shape.blocks == 1
-        && is_direct
-        && is_whole
-        && has_suitable_runs
-}
-
-/// The lag in resident blocks. A large item leaves the cache less room for it, and so does one that
-/// passes through scratch, whose dead part stays there too.
-fn lag_share(group: &Group, planner: &Planner) -> f64 {
-    /// Items of up to this share of the largest get the whole lag.
-    const SMALL_ITEM_SHARE: f64 = 0.25;
-    let tuning = planner.tuning;
-    let held = group.item_bytes(planner) * if group.uses_scratch() { 2 } else { 1 };
-    let small = tuning.largest_item_bytes as f64 * SMALL_ITEM_SHARE;
-    tuning.lag_percent as f64 / 100.0 * (small / held as f64).sqrt().min(1.0)
 }
 
 /// Every block has the memory and the threads for the largest tile, so the others grow to about its
@@ -198,6 +151,9 @@ impl fmt::Display for Launch {
             self.blocks()
         )?;
         write!(formatter, ", {resident} resident")?;
+        if self.prefetch_distance.is_some() {
+            write!(formatter, ", prefetching")?;
+        }
         if let Some(Pipeline { items, ring_items, .. }) = &self.pipeline {
             write!(formatter, ", over {items} items in {ring_items} places")?;
         } else if self.passes.len() > 1 {

@@ -6,6 +6,7 @@ mod arguments;
 mod banks;
 mod batch;
 mod block;
+mod caching;
 mod callbacks;
 pub mod distributed;
 mod executor;

@@ -199,6 +199,13 @@ fn a_tile_with_no_room_for_padding_is_right() {
 }
 
 #[test]
+fn large_tiles_of_rows_or_columns_prefetch_a_later_one() {
+    let tuning = Tuning { prefetched_tile_bytes: 4 * KIB, ..tiny_device() };
+    check_tuned(&packed(Complex, &[1024], 200), &tuning, &["prefetching"]);
+    check_tuned(&interleaved(Complex, 128, 1501, 1501), &tuning, &["prefetching"]);
+}
+
+#[test]
 fn overlapping_half_spectra_are_all_read_before_any_is_overwritten() {
     let loops = vec![Axis { length: 500, input_stride: 4, output_stride: 8 }];
     check(&Problem { loops, in_place: true, ..packed(ComplexToReal, &[8], 1) }, &["to scratch"]);
