@@ -48,16 +48,20 @@ impl Group {
     fn in_items(self, planner: &mut Planner) -> Option<Self> {
         let largest = planner.tuning.largest_item_bytes;
         if self.has_items_within(largest, planner) {
-            return Some(self);
+            // No tile spans items, so tiny ones would leave most of each block idle.
+            return (self.item_bytes(planner) >= planner.tuning.small_tile_bytes).then_some(self);
         }
         let largest_band = largest / LARGEST_BAND_SHARE;
         self.in_bands(planner).filter(|group| group.has_items_within(largest_band, planner))
     }
 
-    /// As [`Self::in_items`], for two passes that would otherwise each have a launch. If they hand
-    /// over in the output they overwrite an item as they read it, and gain even from a part of it.
+    /// As [`Self::in_items`], for the last two passes if it found their items too large. Handing
+    /// over in the output, they overwrite an item as they read it, and gain even from a part of it.
     fn in_large_items(self, planner: &mut Planner) -> Option<Self> {
         let largest = planner.tuning.largest_item_bytes;
+        if self.has_items_within(largest, planner) {
+            return None;
+        }
         if !self.uses_scratch() && self.has_items_within(2 * largest, planner) {
             return Some(self);
         }

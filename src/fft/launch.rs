@@ -11,6 +11,7 @@ use super::pipeline::Pipeline;
 use super::planner::Planner;
 use super::tile::Room;
 use super::tiled_pass::TiledPass;
+use super::{Precision, Tuning};
 use crate::gpu::Description;
 use crate::settings;
 
@@ -63,7 +64,9 @@ impl Launch {
             for_usual_runs: tuning.largest_tile_bytes,
         };
         let passes = vec![TiledPass::new(pass, &[], room, planner)];
-        let block = Block::new(&passes, device, tuning);
+        let max_threads_per_block = most_threads(&passes[0], tuning, device);
+        let block =
+            Block::new(&passes, &Description { max_threads_per_block, ..device.clone() }, tuning);
         let prefetch_distance = caching::prefetch_distance(&passes[0], planner, device);
         Self { passes, block, items: 1, bands: Bands::NONE, prefetch_distance, pipeline: None }
     }
@@ -74,7 +77,7 @@ impl Launch {
         planner: &mut Planner,
         device: &Description,
     ) -> Self {
-        let (passes, block) = common_tiling(group, planner, device);
+        let (passes, block) = roomy_tiling(group, planner, device);
         let (items, bands) = (group.items(), group.bands);
         let mut launch =
             Self { passes, block, items, bands, prefetch_distance: None, pipeline: None };
@@ -119,6 +122,31 @@ impl Launch {
     }
 }
 
+/// A tile of columns in long runs that has a multiprocessor to itself does best with few threads.
+/// Its loads then spread out in time, and overlap its arithmetic.
+fn most_threads(tiled: &TiledPass, tuning: &Tuning, device: &Description) -> u32 {
+    const FOR_LONE_COLUMNS: u32 = 576;
+    let shape = &tiled.tile.shape;
+    let is_lone_columns = shape.input.lines_first
+        && tiled.pass.core.radices.len() == 1
+        && shape.lines * shape.value_bytes >= tuning.run_bytes
+        && 2 * shape.bytes() > device.shared_memory_per_multiprocessor.into();
+    device.max_threads_per_block.min(if is_lone_columns { FOR_LONE_COLUMNS } else { u32::MAX })
+}
+
+/// The common tiling, with less padding if that lets its blocks stay within their shared memory.
+fn roomy_tiling(group: &Group, planner: &Planner, device: &Description) -> (Vec<TiledPass>, Block) {
+    let (tuning, budget) = (planner.tuning, planner.tuning.pipeline_shared_bytes);
+    let padded = common_tiling(group, planner, device);
+    let padded_bytes = u64::from(padded.1.shared_bytes);
+    if budget >= tuning.largest_tile_bytes || padded_bytes > tuning.large_tile_bytes {
+        return padded;
+    }
+    let sparing = Tuning { largest_tile_bytes: budget, ..tuning.clone() };
+    let lean = common_tiling(group, &planner.retuned(&sparing), device);
+    if u64::from(lean.1.resident) * padded_bytes > budget { lean } else { padded }
+}
+
 /// Every block has the memory and the threads for the largest tile, so the others grow to about its
 /// size: to whichever of a few sizes keeps those threads the busiest.
 fn common_tiling(
@@ -126,20 +154,34 @@ fn common_tiling(
     planner: &Planner,
     device: &Description,
 ) -> (Vec<TiledPass>, Block) {
-    let tuning = planner.tuning;
+    let (tuning, for_block) = (planner.tuning, block_tuning(group, planner));
     let filling = |to_fill| {
         let (for_long_runs, for_usual_runs) = (tuning.medium_tile_bytes, tuning.large_tile_bytes);
         let room = Room { to_fill, for_long_runs, for_usual_runs };
         let tiled = |pass| TiledPass::new(pass, &group.shared, room, planner);
         let passes: Vec<_> = group.passes.iter().map(tiled).collect();
-        let block = Block::new(&passes, device, tuning);
+        let block = Block::new(&passes, device, &for_block);
         (passes, block)
     };
     let (smallest, _) = filling(tuning.small_tile_bytes);
     let sizes = smallest.iter().map(|pass| pass.tile.shape.bytes());
-    let largest = sizes.fold(tuning.small_tile_bytes, u64::max);
+    let least = (2 * tuning.small_tile_bytes).min(tuning.medium_tile_bytes);
+    let largest = sizes.fold(least, u64::max);
     let tilings = (5..=8).rev().map(|eighths| filling(largest * eighths / 8));
     tilings.min_by(|(_, a), (_, b)| a.cost.total_cmp(&b.cost)).expect("there are four")
+}
+
+/// With small butterflies in single precision each thread takes two, which leaves room for more
+/// blocks to hide each other's waiting.
+fn block_tuning(group: &Group, planner: &Planner) -> Tuning {
+    let points = planner.tuning.points_per_thread;
+    let mut radices = group.passes.iter().flat_map(|pass| pass.core.radices.iter().flatten());
+    let is_light =
+        planner.problem.precision == Precision::Single && radices.all(|&radix| radix <= points);
+    Tuning {
+        points_per_thread: if is_light { 2 * points } else { points },
+        ..planner.tuning.clone()
+    }
 }
 
 impl fmt::Display for Launch {

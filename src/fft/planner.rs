@@ -46,6 +46,15 @@ impl<'a> Planner<'a> {
         planner
     }
 
+    /// A planner of the same problem that has no passes yet.
+    pub fn retuned<'b>(&self, tuning: &'b Tuning) -> Planner<'b>
+    where
+        'a: 'b,
+    {
+        let Self { problem, is_interleaved, names, .. } = *self;
+        Planner { problem, tuning, passes: vec![], regions: vec![], is_interleaved, names }
+    }
+
     pub fn dimension(&mut self, length: u64) -> Dimension {
         self.names += 1;
         Dimension { name: self.names, length, nominal_length: length, is_batch: false }

@@ -159,6 +159,13 @@ fn long_real_transforms_take_two_passes_at_even_and_odd_lengths() {
 }
 
 #[test]
+fn planes_smaller_than_a_tile_share_tiles_and_not_a_pipeline() {
+    let device = Description::typical("sm_90").unwrap();
+    let recipe = Recipe::choose(&packed(RealToComplex, &[53, 9], 1 << 20), &device).unwrap();
+    assert!(recipe.variants().len() > 2 && !recipe.to_string().contains("items"), "{recipe}");
+}
+
+#[test]
 fn a_long_convolution_is_a_pipeline_of_three() {
     check(&packed(Complex, &[1031], BATCH), &["Bluestein", "12 items in 3 places"]);
 }

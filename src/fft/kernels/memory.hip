@@ -143,7 +143,9 @@ template <class End, int PARTS> DEVICE auto read_element(const PassArguments& pa
     const SideArguments& side = pass.input;
     using Part = typename End::Part;
     const Part* address = static_cast<const Part*>(side.data) + PARTS * offset;
-    if constexpr (End::IS_HINTED) {
+    if constexpr (End::IS_HINTED && PASS_COUNT == 1) {
+        return load_pack_with_neighbours<PARTS>(address);
+    } else if constexpr (End::IS_HINTED) {
         return load_pack_hinted<PARTS>(address, cache_hint(pass.is_streamed));
     } else if constexpr (End::REACH == Reach::Wide) {
         return load_pack<PARTS>(address);

@@ -69,8 +69,13 @@ DEVICE double magnitude(double x) { return __builtin_fabs(x); }
 // Asks the last-level cache for what lies at an address. Most of AMD's GPUs cannot.
 DEVICE void prefetch(const void*) {}
 
-// Accesses that tell the cache about their data. Its neighbours will be read too, and if it is
-// streamed nothing will touch it again soon. Whether AMD's hints would pay is not known.
+// Tells the cache that the data round this will be read too. Whether AMD's hints would pay, here
+// and below, is not known.
+template <int N, class T> DEVICE Pack<T, N> load_pack_with_neighbours(const T* address) {
+    return load_pack<N>(address);
+}
+
+// Likewise, for data that this block will not touch again. If it is streamed, nothing soon will.
 DEVICE u64 cache_hint(bool) { return 0; }
 // The same, where all but this share of the data is streamed.
 DEVICE u64 cache_hint_keeping(float) { return 0; }

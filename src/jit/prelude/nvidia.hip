@@ -98,6 +98,25 @@ DEVICE void prefetch(const void* address) {
 // The size of a pack, if this GPU takes hints.
 template <class T, int N> constexpr int HINTED_BYTES = __CUDA_ARCH__ >= 800 ? sizeof(T) * N : 0;
 
+template <int N, class T> DEVICE Pack<T, N> load_pack_with_neighbours(const T* address) {
+    Pack<u64, 2> words{};
+    if constexpr (HINTED_BYTES<T, N> == 16) {
+        asm volatile("ld.global.cg.L2::128B.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(words[0]), "=l"(words[1])
+                     : "l"(address));
+        return bit_cast<Pack<T, N>>(words);
+    } else if constexpr (HINTED_BYTES<T, N> == 8) {
+        asm volatile("ld.global.cg.L2::128B.u64 %0, [%1];" : "=l"(words[0]) : "l"(address));
+        return bit_cast<Pack<T, N>>(words[0]);
+    } else if constexpr (HINTED_BYTES<T, N> == 4) {
+        u32 word;
+        asm volatile("ld.global.cg.L2::128B.u32 %0, [%1];" : "=r"(word) : "l"(address));
+        return bit_cast<Pack<T, N>>(word);
+    } else {
+        return load_pack<N>(address);
+    }
+}
+
 DEVICE u64 cache_hint(bool is_streamed) {
     u64 streamed = 0, usual = 0;
 #if __CUDA_ARCH__ >= 800
@@ -118,18 +137,18 @@ DEVICE u64 cache_hint_keeping(float share) {
 template <int N, class T> DEVICE Pack<T, N> load_pack_hinted(const T* address, u64 hint) {
     Pack<u64, 2> words{};
     if constexpr (HINTED_BYTES<T, N> == 16) {
-        asm volatile("ld.global.L2::cache_hint.L2::128B.v2.u64 {%0, %1}, [%2], %3;"
+        asm volatile("ld.global.cs.L2::cache_hint.L2::128B.v2.u64 {%0, %1}, [%2], %3;"
                      : "=l"(words[0]), "=l"(words[1])
                      : "l"(address), "l"(hint));
         return bit_cast<Pack<T, N>>(words);
     } else if constexpr (HINTED_BYTES<T, N> == 8) {
-        asm volatile("ld.global.L2::cache_hint.L2::128B.u64 %0, [%1], %2;"
+        asm volatile("ld.global.cs.L2::cache_hint.L2::128B.u64 %0, [%1], %2;"
                      : "=l"(words[0])
                      : "l"(address), "l"(hint));
         return bit_cast<Pack<T, N>>(words[0]);
     } else if constexpr (HINTED_BYTES<T, N> == 4) {
         u32 word;
-        asm volatile("ld.global.L2::cache_hint.L2::128B.u32 %0, [%1], %2;"
+        asm volatile("ld.global.cs.L2::cache_hint.L2::128B.u32 %0, [%1], %2;"
                      : "=r"(word)
                      : "l"(address), "l"(hint));
         return bit_cast<Pack<T, N>>(word);
@@ -141,13 +160,13 @@ template <int N, class T>
 DEVICE void store_pack_hinted(T* address, const Pack<T, N>& pack, u64 hint) {
     if constexpr (HINTED_BYTES<T, N> == 16) {
         const auto words = bit_cast<Pack<u64, 2>>(pack);
-        asm volatile("st.global.L2::cache_hint.v2.u64 [%0], {%1, %2}, %3;" ::"l"(address),
+        asm volatile("st.global.cs.L2::cache_hint.v2.u64 [%0], {%1, %2}, %3;" ::"l"(address),
                      "l"(words[0]), "l"(words[1]), "l"(hint));
     } else if constexpr (HINTED_BYTES<T, N> == 8) {
-        asm volatile("st.global.L2::cache_hint.u64 [%0], %1, %2;" ::"l"(address),
+        asm volatile("st.global.cs.L2::cache_hint.u64 [%0], %1, %2;" ::"l"(address),
                      "l"(bit_cast<u64>(pack)), "l"(hint));
     } else if constexpr (HINTED_BYTES<T, N> == 4) {
-        asm volatile("st.global.L2::cache_hint.u32 [%0], %1, %2;" ::"l"(address),
+        asm volatile("st.global.cs.L2::cache_hint.u32 [%0], %1, %2;" ::"l"(address),
                      "r"(bit_cast<u32>(pack)), "l"(hint));
     } else {
         store_pack(address, pack);
