@@ -148,7 +148,8 @@ template <int N, class T> DEVICE Pack<T, N> load_pack_hinted(const T* address, u
         return bit_cast<Pack<T, N>>(words[0]);
     } else if constexpr (HINTED_BYTES<T, N> == 4) {
         u32 word;
-        asm volatile("ld.global.cs.L2::cache_hint.L2::128B.u32 %0, [%1], %2;"
+        // Words this narrow were slower with `.cs`, in loads and stores together.
+        asm volatile("ld.global.L2::cache_hint.L2::128B.u32 %0, [%1], %2;"
                      : "=r"(word)
                      : "l"(address), "l"(hint));
         return bit_cast<Pack<T, N>>(word);
@@ -166,7 +167,7 @@ DEVICE void store_pack_hinted(T* address, const Pack<T, N>& pack, u64 hint) {
         asm volatile("st.global.cs.L2::cache_hint.u64 [%0], %1, %2;" ::"l"(address),
                      "l"(bit_cast<u64>(pack)), "l"(hint));
     } else if constexpr (HINTED_BYTES<T, N> == 4) {
-        asm volatile("st.global.cs.L2::cache_hint.u32 [%0], %1, %2;" ::"l"(address),
+        asm volatile("st.global.L2::cache_hint.u32 [%0], %1, %2;" ::"l"(address),
                      "r"(bit_cast<u32>(pack)), "l"(hint));
     } else {
         store_pack(address, pack);
