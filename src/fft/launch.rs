@@ -134,17 +134,19 @@ fn most_threads(tiled: &TiledPass, tuning: &Tuning, device: &Description) -> u32
     device.max_threads_per_block.min(if is_lone_columns { FOR_LONE_COLUMNS } else { u32::MAX })
 }
 
-/// The common tiling, with less padding if that lets its blocks stay within their shared memory.
+/// The common tiling, with less padding if that makes room for another block.
 fn roomy_tiling(group: &Group, planner: &Planner, device: &Description) -> (Vec<TiledPass>, Block) {
-    let (tuning, budget) = (planner.tuning, planner.tuning.pipeline_shared_bytes);
-    let padded = common_tiling(group, planner, device);
-    let padded_bytes = u64::from(padded.1.shared_bytes);
-    if budget >= tuning.largest_tile_bytes || padded_bytes > tuning.large_tile_bytes {
+    /// What the driver keeps from a few blocks.
+    const RESERVED_BYTES: u64 = 2048;
+    let (tuning, padded) = (planner.tuning, common_tiling(group, planner, device));
+    let spared = tuning.spared_shared_bytes / 2;
+    let room = tuning.largest_tile_bytes.saturating_sub(spared + RESERVED_BYTES);
+    if spared == 0 || 2 * u64::from(padded.1.shared_bytes) > room {
         return padded;
     }
-    let sparing = Tuning { largest_tile_bytes: budget, ..tuning.clone() };
+    let sparing = Tuning { largest_tile_bytes: room, ..tuning.clone() };
     let lean = common_tiling(group, &planner.retuned(&sparing), device);
-    if u64::from(lean.1.resident) * padded_bytes > budget { lean } else { padded }
+    if lean.1.resident > padded.1.resident { lean } else { padded }
 }
 
 /// Every block has the memory and the threads for the largest tile, so the others grow to about its

@@ -42,9 +42,6 @@ pub struct Tuning {
     pub largest_item_bytes: u64,
     /// How many of a pipeline's blocks a multiprocessor should hold at least, if their tiles fit.
     pub pipeline_blocks: u64,
-    /// What a pipeline's tiles should take of a multiprocessor's shared memory. On NVIDIA the rest
-    /// is the cache that holds the loads under way.
-    pub pipeline_shared_bytes: u64,
     /// How far each pass of a launch follows the one before, in hundredths of the resident blocks.
     pub lag_percent: u64,
 }
@@ -76,10 +73,6 @@ impl Tuning {
             cached_bytes: device.last_level_cache / 2,
             largest_item_bytes: device.last_level_cache / 3,
             pipeline_blocks: if precision == Precision::Half { 3 } else { 2 },
-            pipeline_shared_bytes: match device.vendor {
-                Vendor::Amd => u64::MAX,
-                Vendor::Nvidia => u64::from(device.shared_memory_per_multiprocessor) * 17 / 20,
-            },
             lag_percent: 100,
         }
     }
