@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 
 use super::Result;
+use super::gemm::choice::Remembered;
 use super::scratch::{Contents, Scratch, ScratchPool};
 use crate::gpu::{Description, Device, Kernel, Stream};
 use crate::jit::Variant;
@@ -38,6 +39,7 @@ pub struct Context {
     device: &'static Device,
     pub settings: Mutex<Settings>,
     scratch: ScratchPool,
+    choices: Remembered,
     /// Every kernel that the handle has launched, since a graph may have captured it.
     kernels: RwLock<HashMap<Variant, Arc<Kernel>>>,
 }
@@ -52,6 +54,7 @@ impl Context {
             device,
             settings: Mutex::default(),
             scratch: ScratchPool::new(device),
+            choices: Remembered::default(),
             kernels: RwLock::default(),
         }
     }
@@ -88,6 +91,10 @@ type Steps<'a> = dyn Fn(&Call) -> Result<()> + 'a;
 impl Call<'_> {
     pub fn description(&self) -> &'static Description {
         self.device.description()
+    }
+
+    pub fn choices(&self) -> &Remembered {
+        &self.context.choices
     }
 
     pub fn stream(&self) -> Stream {

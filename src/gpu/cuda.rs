@@ -330,6 +330,7 @@ impl Driver for Cuda {
     fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {
         const NOT_INTERLEAVED: c_int = 0;
         const SWIZZLE_128_BYTES: c_int = 3;
+        const FETCH_128_BYTES: c_int = 2;
         const FETCH_256_BYTES: c_int = 3;
         const ZEROS_OUTSIDE: c_int = 0;
         const TF32: c_int = 11;
@@ -355,7 +356,7 @@ impl Driver for Cuda {
                 every_element.as_ptr(),
                 NOT_INTERLEAVED,
                 SWIZZLE_128_BYTES,
-                FETCH_256_BYTES,
+                if tensor.fetches_pairs_of_lines { FETCH_256_BYTES } else { FETCH_128_BYTES },
                 ZEROS_OUTSIDE,
             )
         }?;

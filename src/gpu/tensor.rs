@@ -20,6 +20,8 @@ pub struct Tensor {
     pub sides: [u64; 3],
     pub byte_strides: [u64; 2],
     pub box_sides: [u32; 3],
+    /// Whether a miss in the cache fetches 256 bytes rather than 128.
+    pub fetches_pairs_of_lines: bool,
 }
 
 /// A tensor's description, which a kernel takes by value.

@@ -3,7 +3,9 @@
 use rosehip::blas::data_type::DataType::{self, *};
 use rosehip::blas::gemm::arithmetic::{Arithmetic, Precision, Types};
 use rosehip::blas::gemm::choice::Method;
-use rosehip::blas::gemm::{Kind, Shape, choice, repack, split};
+use rosehip::blas::gemm::hopper::repack::Repacking;
+use rosehip::blas::gemm::hopper::{Block, Tiling};
+use rosehip::blas::gemm::{Kind, Shape, choice, split};
 use rosehip::gpu::{Description, MatrixUnits};
 
 use crate::case::Case;
@@ -45,8 +47,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
     cases.push(choice::best(&tiny, device).method.kernel(&tiny, device).into());
     cases.push(split::kernel(types(F16, F16)).into());
     if device.matrix_units == MatrixUnits::Wgmma {
-        let shape = large(fnuz, [false, true]);
-        cases.push(repack::kernel(&shape, Arithmetic::of(fnuz, device), 0).into());
+        cases.extend(hopper_cases(device, fnuz));
     }
     cases
 }
@@ -93,4 +94,22 @@ fn multiplier(types: Types, processor: &str) -> &'static str {
         (_, I8) => PLAIN_BYTES,
         _ => PLAIN,
     }
+}
+
+/// The blocks that large products leave out, and a copy that converts.
+fn hopper_cases(device: &Description, converted: Types) -> Vec<Case> {
+    let tiling = |block| Tiling { block, left: 0, width: 64, shares: [false; 2], realigned: None };
+    let across = |types| Shape { k_major: [false, true], ..Shape::plain(types, LARGE) };
+    let tf32 = Types { precision: Precision::Tf32, ..types(F32, F32) };
+    let unaligned = Shape { output_alignment: 2, ..across(types(F16, F16)) };
+    let blocks = [
+        (Block::Half, across(types(F16, F16))),
+        (Block::Double, across(tf32)),
+        (Block::Triple, across(types(BF16, BF16))),
+        (Block::Gathering, unaligned),
+    ];
+    let case = |(block, shape)| Case::from(tiling(block).kernel(&shape, device)).on_matrix_units();
+    let arithmetic = Arithmetic::of(converted, device);
+    let repacking = Repacking::of(tiling(Block::Double), &across(converted), arithmetic);
+    blocks.map(case).into_iter().chain([repacking.kernel(0).into()]).collect()
 }

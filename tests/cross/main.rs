@@ -92,7 +92,9 @@ fn every_kernel_has_a_case() {
     let mut missing = Vec::new();
     for path in source_files("src", "hip") {
         let source = std::fs::read_to_string(&path).unwrap();
-        let openings = source.lines().filter_map(|line| line.strip_prefix("KERNEL("));
+        let openings = source
+            .lines()
+            .filter_map(|line| line.trim_start_matches("EARLY_").strip_prefix("KERNEL("));
         let names = openings.filter_map(|opening| opening.split(',').next());
         missing.extend(names.filter(|name| !covered.contains(name)).map(String::from));
     }

@@ -25,7 +25,15 @@ fn check<const N: usize>(
 fn families_in_the_source() -> BTreeSet<String> {
     let files = ["src/fft", "src/blas"].into_iter().flat_map(|folder| source_files(folder, "hip"));
     let text: String = files.map(|path| fs::read_to_string(path).unwrap()).collect();
-    let name = |line: &str| Some(line.strip_prefix("KERNEL(")?.split_once(',')?.0.to_owned());
+    let name = |line: &str| {
+        Some(
+            line.trim_start_matches("EARLY_")
+                .strip_prefix("KERNEL(")?
+                .split_once(',')?
+                .0
+                .to_owned(),
+        )
+    };
     text.lines().filter_map(name).collect()
 }
 

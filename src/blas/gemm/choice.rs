@@ -1,6 +1,9 @@
 //! Which kernel computes a product: the candidate with the lowest estimate of its time. They are
 //! few, so a program with ever-changing sizes soon stops compiling.
 
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
 use super::arithmetic::Arithmetic;
 use super::model::{self, Model};
 use super::split::Split;
@@ -50,17 +53,34 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
             clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(teams, shape, device) },
         });
     }
-    let tiled = Setting { shape, arithmetic, device }
-        .tilings()
-        .map(|tiling| (Method::Tiled(tiling), Model::of_tiled(tiling, shape, arithmetic, device)));
-    let hopper = hopper::Tiling::candidates(shape, arithmetic, device).map(|tiling| {
-        (Method::Hopper(tiling), Model::of_hopper(tiling, shape, arithmetic, device))
-    });
-    for (method, model) in tiled.chain(hopper) {
+    let on_hopper = hopper::choices(shape, arithmetic, device);
+    let needs_tiles = on_hopper.is_empty() || hopper::may_lose(shape, arithmetic);
+    choices.extend(on_hopper);
+    if !needs_tiles {
+        return choices;
+    }
+    for tiling in (Setting { shape, arithmetic, device }).tilings() {
+        let (method, model) =
+            (Method::Tiled(tiling), Model::of_tiled(tiling, shape, arithmetic, device));
         let choice = |split| Choice { method, split, clocks: model.clocks(shape, split) };
         choices.extend(model.splits(shape).map(choice));
     }
     choices
+}
+
+/// The choices that a handle has made. Ranking the candidates takes longer than a launch.
+#[derive(Default)]
+pub struct Remembered(Mutex<HashMap<Shape, Choice>>);
+
+impl Remembered {
+    pub fn best(&self, shape: &Shape, device: &Description) -> Choice {
+        const MOST_SHAPES: usize = 8192;
+        let mut choices = self.0.lock();
+        if choices.len() >= MOST_SHAPES {
+            choices.clear();
+        }
+        *choices.entry(*shape).or_insert_with(|| best(shape, device))
+    }
 }
 
 #[cfg(test)]
@@ -88,24 +108,6 @@ mod tests {
             for sizes in [[32, 32, 1_000_000], [1, 2, 8_000_000]] {
                 let splits = best(&shape(F64, sizes), &device).split.count;
                 assert!(splits >= i64::from(device.multiprocessors) / 2, "{}", device.name);
-            }
-        }
-    }
-
-    #[test]
-    fn a_sweep_of_n_needs_few_kernels() {
-        for device in devices() {
-            for (element, m, k) in [(F16, 4096, 14336), (BF16, 14336, 4096), (F32, 1024, 1024)] {
-                let mut kernels = Vec::new();
-                for n in 1..=4096 {
-                    let choice = best(&shape(element, [m, n, k]), &device);
-                    // Partial sums have a kernel of their own if the results are narrow.
-                    let kernel = (choice.method, choice.split.count > 1 && element != F32);
-                    if !kernels.contains(&kernel) {
-                        kernels.push(kernel);
-                    }
-                }
-                assert!(kernels.len() < 16, "{} needs {kernels:#?}", device.name);
             }
         }
     }

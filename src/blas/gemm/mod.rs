@@ -7,7 +7,6 @@ pub mod arithmetic;
 pub mod choice;
 pub mod grouped;
 pub mod hopper;
-pub mod repack;
 pub mod routines;
 pub mod split;
 pub mod tiled;
@@ -25,6 +24,8 @@ use choice::{Choice, Method};
 pub use triangles::Kind;
 
 use super::prelude::*;
+
+const CACHE_LINE_BYTES: i64 = 128;
 
 /// `C = alpha * op(A) * op(B) + beta * C` for each member of a batch, with op(A) of m x k and op(B)
 /// of k x n. The arguments have been checked, and C overlaps neither A nor B.
@@ -81,7 +82,7 @@ impl Operand {
 }
 
 /// What a choice of kernel depends on. Pairs are for A and B.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
     pub m: i64,
     pub n: i64,
@@ -91,6 +92,8 @@ pub struct Shape {
     /// Whether neighbours along k are neighbours in memory.
     pub k_major: [bool; 2],
     pub alignment: [Alignment; 2],
+    /// The largest power of two of bytes, up to a line of the cache, that columns lie apart by.
+    pub line_alignment: [i64; 2],
     /// The certain alignment of C and D.
     pub output_alignment: i64,
     pub kinds: [Kind; 2],
@@ -98,6 +101,11 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Those of op(A), or of the transpose of op(B).
+    fn rows(&self, operand: usize) -> i64 {
+        [self.m, self.n][operand]
+    }
+
     /// One product of m x n x k with general, aligned matrices, both contiguous along k.
     pub fn plain(types: Types, [m, n, k]: [i64; 3]) -> Self {
         Self {
@@ -108,6 +116,7 @@ impl Shape {
             types,
             k_major: [true; 2],
             alignment: [Alignment::Certain(16); 2],
+            line_alignment: [CACHE_LINE_BYTES; 2],
             output_alignment: 16,
             kinds: [Kind::General; 2],
             writes_triangle: false,
@@ -130,7 +139,7 @@ impl Product {
         }
         let shape = self.shape();
         let tuned = tuned::look_up(&shape, call.device);
-        self.run_as(call, tuned.unwrap_or_else(|| choice::best(&shape, call.description())))
+        self.run_as(call, tuned.unwrap_or_else(|| call.choices().best(&shape, call.description())))
     }
 
     /// Runs a product by one of its [`choice::candidates`]. It must not be empty.
@@ -158,6 +167,7 @@ impl Product {
             },
             k_major: [a.op.transposes(), !b.op.transposes()],
             alignment: [Alignment::of(a.matrix), Alignment::of(b.matrix)],
+            line_alignment: [line_alignment(a.matrix), line_alignment(b.matrix)],
             output_alignment: Alignment::of(self.c)
                 .certain()
                 .min(Alignment::of(self.d()).certain()),
@@ -183,8 +193,13 @@ impl Product {
     }
 }
 
+fn line_alignment(matrix: Matrix) -> i64 {
+    let column_bytes = matrix.leading_dimension.wrapping_mul(matrix.data_type().bytes());
+    1 << (column_bytes | CACHE_LINE_BYTES).trailing_zeros()
+}
+
 /// The largest power of two of bytes, up to 16, on which every column starts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Alignment {
     Certain(i64),
     /// The members are in a table, or run backwards. This holds if each starts on as many bytes.

@@ -4,7 +4,7 @@ use super::arithmetic::{Arithmetic, Family};
 use super::split::{self, Split};
 use super::tail::Tail;
 use super::tiling::{Setting, Tiling};
-use super::{Kind, Shape, hopper, repack, tiny};
+use super::{Kind, Shape, tiny};
 use crate::blas::counting::divide_up;
 use crate::gpu::{Description, Vendor};
 
@@ -23,8 +23,6 @@ const TIE_BREAK: f64 = 1.0 / 32.0;
 pub struct Model {
     /// A tile's m, n and k.
     tile: [i64; 3],
-    /// A job takes this many multiprocessors' worth of tiles, side by side.
-    cluster: i64,
     multiprocessors: i64,
     resident: i64,
     /// A multiprocessor's time for a step along k, if it always has another block to turn to.
@@ -34,8 +32,6 @@ pub struct Model {
     /// What a job costs a multiprocessor besides its steps, and how long its block waits to begin.
     start: f64,
     delay: f64,
-    /// The time before the kernel can start.
-    preparation: f64,
     can_split: bool,
     /// Those of a job, if blocks can share it, and else 0.
     sums_bytes: i64,
@@ -102,7 +98,6 @@ impl Model {
         let lone_computing = computing / waves_per_simd.min(1.0) + 2.0 * bookkeeping;
         Self {
             tile: [m, n, k],
-            cluster: 1,
             multiprocessors: device.multiprocessors.into(),
             resident,
             step: overlapped(overlapped(computing, besides), loading),
@@ -111,7 +106,6 @@ impl Model {
                 + 3.0 * writing / others
                 + diagonal / (2 * resident) as f64,
             delay: 2.0 * LATENCY + diagonal,
-            preparation: 0.0,
             can_split: arithmetic.family != Family::HalfFma,
             sums_bytes: if arithmetic.family == Family::HalfFma {
                 0
@@ -121,43 +115,9 @@ impl Model {
         }
     }
 
-    pub fn of_hopper(
-        tiling: hopper::Tiling,
-        shape: &Shape,
-        arithmetic: Arithmetic,
-        device: &Description,
-    ) -> Self {
-        /// Of wgmma over `mma.sync`.
-        const SPEED_UP: f64 = 2.0;
-        const CLUSTER_START: f64 = 3500.0;
-        let hopper::Tiling { m, n, stages, cluster, resident, .. } = tiling;
-        let k = hopper::tile_k(arithmetic);
-        let computing = (m * n * k) as f64 / arithmetic.rate(device) / SPEED_UP;
-        let [a_bytes, b_bytes] = tiling.loaded_bytes(shape);
-        let loading = (a_bytes / cluster + b_bytes) as f64 / CACHE_RATE;
-        let repacked = repack::member_bytes(shape, arithmetic) as f64 * shape.members as f64;
-        let repacking = 3.0 * repacked / MEMORY_RATE / f64::from(device.multiprocessors);
-        let clustering = if cluster > 1 { CLUSTER_START } else { 0.0 };
-        Self {
-            tile: [m, n, k],
-            cluster,
-            multiprocessors: device.multiprocessors.into(),
-            resident,
-            step: overlapped(computing, loading),
-            lone_step: LATENCY / (stages - 1) as f64,
-            // A block loads its next job's tiles while it finishes one.
-            start: 0.0,
-            delay: 0.0,
-            preparation: clustering + if repacked > 0.0 { 2.0 * LAUNCH + repacking } else { 0.0 },
-            // Repacking may cut a product up, and partial sums are laid out for the whole.
-            can_split: repacked <= repack::MOST_SCRATCH_BYTES as f64,
-            sums_bytes: 0,
-        }
-    }
-
     fn tiles(&self, shape: &Shape) -> i64 {
         let [m, n, _] = self.tile;
-        let all = divide_up(shape.m, m) * divide_up(shape.n, n * self.cluster) * self.cluster;
+        let all = divide_up(shape.m, m) * divide_up(shape.n, n);
         let on_diagonal = divide_up(shape.m, m.min(n));
         let written = if shape.writes_triangle { all.min((all + on_diagonal) / 2) } else { all };
         written.saturating_mul(shape.members)
@@ -235,7 +195,7 @@ impl Model {
         let operand_bytes =
             (shape.m + shape.n) as f64 * (shape.k * shape.types.stored[0].bytes()) as f64;
         let streaming = from_memory(operand_bytes * shape.members as f64);
-        let multiplying = self.preparation + overlapped(working, streaming);
+        let multiplying = overlapped(working, streaming);
         if split.count == 1 {
             return multiplying;
         }

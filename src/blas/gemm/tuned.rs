@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::arithmetic::{Precision, Types};
 use super::choice::{self, Choice, Method};
+use super::hopper::Block;
 use super::{Alignment, Shape};
 use crate::blas::data_type::DataType::{self, *};
 use crate::gpu::{Description, Device};
@@ -166,8 +167,19 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
             ("tiled", vec![("tile_m", tiling.m), ("tile_n", tiling.n), splits])
         }
         Method::Hopper(tiling) => {
-            let cluster = ("cluster", tiling.cluster);
-            ("hopper", vec![("tile_m", tiling.m), ("tile_n", tiling.n), cluster, splits])
+            let [m, n] = tiling.tile();
+            let figures = vec![
+                ("tile_m", m),
+                ("tile_n", n),
+                ("cluster", tiling.cluster()),
+                ("shares_a", tiling.shares[0].into()),
+                ("left", tiling.left as i64),
+                ("resident", tiling.block.resident()),
+                ("gathers", (tiling.block == Block::Gathering).into()),
+                ("realigns", tiling.realigned.is_some().into()),
+                splits,
+            ];
+            ("hopper", figures)
         }
     }
 }

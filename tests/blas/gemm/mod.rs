@@ -3,6 +3,8 @@
 mod ex;
 mod field_cases;
 mod grouped;
+mod hopper;
+mod kernel_counts;
 mod large;
 mod plain;
 mod refusals;

@@ -63,7 +63,7 @@ struct Place {
     int row, column;
 };
 
-// A window of HEIGHT x WIDTH on one member's results, in which places take only 32 bits.
+// A window of up to HEIGHT x WIDTH on one member's results, in which places take only 32 bits.
 template <int HEIGHT, int WIDTH> struct Writer {
     static constexpr i64 REACH = larger(HEIGHT, WIDTH);
 
@@ -74,10 +74,12 @@ template <int HEIGHT, int WIDTH> struct Writer {
     const int rows, columns;  // those inside the matrix
     const int diagonal;       // row - column on the matrix's diagonal, if that is within reach
 
-    DEVICE Writer(const Destination& to, i64 member, i64 row, i64 column, i64 split = 0)
+    DEVICE Writer(const Destination& to, i64 member, i64 row, i64 column, i64 split = 0,
+                  Place size = {HEIGHT, WIDTH})
         : to(to), alpha(to.alpha.of(member)), beta(to.beta.of(member)),
           c(&to.c.of(member)(row, column)), d(&to.d.of(member)(row, split * to.n + column)),
-          rows(smaller<i64>(to.m - row, HEIGHT)), columns(smaller<i64>(to.n - column, WIDTH)),
+          rows(smaller<i64>(to.m - row, size.row)),
+          columns(smaller<i64>(to.n - column, size.column)),
           diagonal(larger(-REACH, smaller(column - row, REACH))) {}
 
     DEVICE bool contains(Place at) const { return at.row < rows && at.column < columns; }

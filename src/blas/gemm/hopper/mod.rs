@@ -1,0 +1,196 @@
+//! The host's side of `gemm.hip`, the kernel for Hopper's wgmma and copy engine. Operands are
+//! numbered 0 for A and 1 for B.
+
+pub mod repack;
+
+mod estimate;
+mod launch;
+mod layout;
+
+use super::arithmetic::{Arithmetic, Input};
+use super::split::Split;
+use super::{Product, Shape};
+use crate::blas::prelude::*;
+use crate::gpu::Description;
+use crate::jit::{Program, Variant};
+use crate::program;
+
+use repack::Repacking;
+
+pub(super) use estimate::{choices, may_lose};
+
+static HOPPER: Program = program!(
+    "gemm_hopper",
+    [
+        "../../operands.hip",
+        "../kernels/narrow.hip",
+        "../kernels/memory.hip",
+        "../kernels/writer.hip",
+        "../kernels/schedule.hip",
+        "instructions.hip",
+        "wgmma.hip",
+        "ring.hip",
+        "loading.hip",
+        "gathering.hip",
+        "outbox.hip",
+        "outlet.hip",
+        "gemm.hip",
+    ]
+);
+const LINE_BYTES: i64 = 128;
+const CHUNK_BYTES: i64 = 16;
+const GROUP_WARPS: i64 = 4;
+/// Of the left operand, for each group of warps.
+const GROUP_ROWS: i64 = 64;
+const WIDTH_UNIT: i64 = 16;
+
+/// The kinds of block. Each is a kernel of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    /// One group of warps, in half of a multiprocessor. Another block hides its waits.
+    Half,
+    Single,
+    Double,
+    Triple,
+    /// Two groups, whose left operand need not be aligned.
+    Gathering,
+}
+
+impl Block {
+    /// Those that multiply.
+    pub fn groups(self) -> i64 {
+        match self {
+            Self::Half | Self::Single => 1,
+            Self::Double | Self::Gathering => 2,
+            Self::Triple => 3,
+        }
+    }
+
+    pub fn resident(self) -> i64 {
+        if self == Self::Half { 2 } else { 1 }
+    }
+
+    pub fn widest(self) -> i64 {
+        match self {
+            Self::Half | Self::Single => 128,
+            Self::Double | Self::Gathering => 256,
+            Self::Triple => 192,
+        }
+    }
+
+    /// Those of a thread that multiplies and of one that loads, where they trade.
+    fn registers(self) -> [i64; 2] {
+        match self {
+            Self::Half | Self::Single | Self::Double => [240, 24],
+            Self::Gathering => [224, 56],
+            Self::Triple => [160, 32],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tiling {
+    pub block: Block,
+    /// wgmma's left operand.
+    pub left: usize,
+    /// A tile's rows of the right one.
+    pub width: i64,
+    /// The operands whose tiles two blocks of a cluster share.
+    pub shares: [bool; 2],
+    /// An operand that is repacked only so that its lines are those of the cache.
+    pub realigned: Option<usize>,
+}
+
+impl Tiling {
+    fn right(self) -> usize {
+        1 - self.left
+    }
+
+    /// A block's rows of A and of B.
+    pub fn tile(self) -> [i64; 2] {
+        let mut tile = [self.width; 2];
+        tile[self.left] = self.block.groups() * GROUP_ROWS;
+        tile
+    }
+
+    /// Those of a cluster.
+    fn job(self) -> [i64; 2] {
+        [0, 1].map(|operand| self.tile()[operand] << i64::from(self.shares[1 - operand]))
+    }
+
+    pub fn cluster(self) -> i64 {
+        1 << (i64::from(self.shares[0]) + i64::from(self.shares[1]))
+    }
+
+    /// The clusters that are sure to run together. One lies within one of the device's at most
+    /// eight partitions, and all that is known of those is that they hold whole pairs.
+    fn places(self, device: &Description) -> i64 {
+        const PARTITIONS: i64 = 8;
+        let stranded = PARTITIONS * (self.cluster() - 2).max(0);
+        let blocks = (i64::from(device.multiprocessors) - stranded) * self.block.resident();
+        (blocks / self.cluster()).max(1)
+    }
+
+    fn gathers(self, operand: usize) -> bool {
+        self.block == Block::Gathering && operand == self.left
+    }
+
+    /// wgmma cannot transpose TF32, so the kernel reads that into registers.
+    fn has_left_in_registers(self, shape: &Shape, arithmetic: Arithmetic) -> bool {
+        arithmetic.input[0] == Input::Tf32 && !shape.k_major[self.left]
+    }
+
+    /// The parcels of results that can wait in the registers which the sums leave free.
+    fn held_parcels(self, shape: &Shape, arithmetic: Arithmetic) -> i64 {
+        match self.block {
+            Block::Double if !self.has_left_in_registers(shape, arithmetic) => 4,
+            Block::Triple => 1,
+            _ => 2,
+        }
+    }
+
+    pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
+        let (block, arithmetic) = (self.block, Arithmetic::of(shape.types, device));
+        let shape = &Repacking::of(self, shape, arithmetic).result();
+        // Only a whole group can give up registers.
+        let loading_warps = if block.groups() > 1 { GROUP_WARPS } else { 2 };
+        let warps = block.groups() * GROUP_WARPS + loading_warps;
+        let widths = match block.widest() {
+            128 => "WIDTHS_TO_128",
+            192 => "WIDTHS_TO_192",
+            _ => "WIDTHS_TO_256",
+        };
+        shape
+            .types
+            .declare(HOPPER.variant(warps as u32 * device.wave_size))
+            .shared_bytes(layout::shared_bytes(block, device) as u32)
+            .resident_blocks(block.resident() as u32)
+            .cluster(self.cluster() as u32)
+            .define("Staged", arithmetic.input[0].name())
+            .int("GROUPS", block.groups())
+            .int("WIDEST", block.widest())
+            .define("EACH_WIDTH", widths)
+            .int("HELD_PARCELS", self.held_parcels(shape, arithmetic))
+            .int("MULTIPLYING_REGISTERS", block.registers()[0])
+            .int("LOADING_REGISTERS", block.registers()[1])
+            .flag("GATHERS", block == Block::Gathering)
+            .flag("A_IS_LEFT", self.left == 0)
+            .flag("LEFT_K_MAJOR", shape.k_major[self.left])
+            .flag("RIGHT_K_MAJOR", shape.k_major[self.right()])
+            .flag("BULK_STORE", stores_in_bulk(shape))
+    }
+
+    pub(super) fn run(self, call: &Call, product: &Product, split: Split) -> Result<()> {
+        repack::run(call, product, self, &|product| launch::run(call, product, self, split))
+    }
+}
+
+/// The values of k in a step.
+fn tile_k(arithmetic: Arithmetic) -> i64 {
+    LINE_BYTES / arithmetic.input[0].bytes()
+}
+
+/// The copy engine writes whole chunks.
+fn stores_in_bulk(shape: &Shape) -> bool {
+    shape.output_alignment == CHUNK_BYTES && shape.m * shape.types.output.bytes() % CHUNK_BYTES == 0
+}

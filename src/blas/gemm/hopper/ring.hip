@@ -1,0 +1,112 @@
+// What the warps that load and those that multiply have in common: the arguments, the tasks, and
+// the ring of stages in shared memory.
+//
+// A stage holds 128 bytes of k of the left tile and then of the right, in swizzled lines of 128
+// bytes. A line runs along k if the operand does. Otherwise it runs across, and there is a box of
+// lines for each 128 bytes of rows.
+
+constexpr int LINE_BYTES = 128, LINE_CHUNKS = LINE_BYTES / CHUNK_BYTES;
+constexpr int TILE_K = LINE_BYTES / sizeof(Staged), BOX_BYTES = TILE_K * LINE_BYTES;
+
+// Where a byte of a line lies in the copy engine's swizzle, which spreads lines over the banks.
+DEVICE u32 swizzled(u32 line, u32 byte) {
+    return line * LINE_BYTES + (byte ^ line % LINE_CHUNKS * CHUNK_BYTES);
+}
+
+// How an operand reaches a stage. This and `Arguments` mirror launch.rs.
+struct Feed {
+    Matrix<Staged> matrix;
+    u32 rows, is_batched;
+    u32 offset, bytes;  // of its tile in a stage
+    u32 boxes, lines;   // that this block fetches of a tile
+    // Blocks whose ranks differ in just this bit need the same tiles, and each fetches half.
+    u32 sharing_bit;
+    // Not 0 if it is read once and is too large for the cache. Then so many tiles are asked for
+    // while the kernel before this one ends.
+    u32 early_tiles;
+
+    DEVICE bool is_shared() const { return CLUSTER_BLOCKS > 1 && sharing_bit != 0; }
+    DEVICE u32 half() const { return (rank_in_cluster() & sharing_bit) != 0; }
+};
+
+struct Arguments {
+    TensorMap left_map, right_map, d_map;
+    Destination to;
+    Schedule schedule;
+    Feed left, right;
+    Place tile_size, job_size;  // of a block and of a cluster
+    u32 jobs, clusters, width;
+    u32 stages, stage_bytes, overhangs_at;
+    u32 outboxes, outboxes_at, barriers_at;
+    u32 streams_results;
+};
+
+// A place in the ring.
+struct Ring {
+    static constexpr u32 BARRIER_BYTES = 8;
+
+    const Arguments& arguments;
+    const u32 barriers = uniform(shared_address(arguments.barriers_at));
+    u32 stage = 0, parity = 0;
+
+    DEVICE u32 offset() const { return stage * arguments.stage_bytes; }
+    DEVICE Barrier filled() const { return {barriers + 2 * stage * BARRIER_BYTES}; }
+    DEVICE Barrier emptied() const { return {filled().address + BARRIER_BYTES}; }
+    DEVICE void advance() {
+        if (++stage < arguments.stages) return;
+        stage = 0;
+        parity ^= 1;
+    }
+};
+
+// One block's part of a job.
+struct Task {
+    u32 member, split, row, column;
+
+    DEVICE int left_row() const { return A_IS_LEFT ? row : column; }
+    DEVICE int right_row() const { return A_IS_LEFT ? column : row; }
+    DEVICE Total factor(const Coefficient<Factor>& coefficient) const {
+        return uniform(coefficient.of(member));
+    }
+    DEVICE int first_k(const Schedule& schedule) const { return split * u32(schedule.split_depth); }
+    DEVICE int depth(const Schedule& schedule) const {
+        return smaller<int>(schedule.split_depth, int(schedule.k) - first_k(schedule));
+    }
+};
+
+// A block's tasks, for a whole warp to go through. Finding one is a long chain of arithmetic, which
+// would hold up short ones, so each lane finds another of the next 32.
+struct Tasks {
+    static constexpr u32 TAKEN = ~0u;
+
+    const Arguments& arguments;
+    u32 job = block_index() / CLUSTER_BLOCKS;
+    Task own = find();
+
+    DEVICE bool remain() const { return job < arguments.jobs; }
+    DEVICE Task current() const { return uniform(own); }
+    DEVICE void advance() {
+        job += arguments.clusters;
+        if (lane_index() == 0) own.member = TAKEN;
+        own = shuffle(own, lane_index() + 1);
+        if (uniform(own.member) == TAKEN) own = find();
+    }
+
+    // None if alpha is zero, when the operands must not be read.
+    DEVICE int steps(const Task& task) const {
+        if (is_zero(task.factor(arguments.to.alpha))) return 0;
+        return divide_up<u32>(task.depth(arguments.schedule), TILE_K);
+    }
+
+  private:
+    DEVICE Task find() const {
+        const u32 index = job + afresh(lane_index()) * arguments.clusters;
+        const Place tile = arguments.tile_size, size = arguments.job_size;
+        const Job<u32> whole(arguments.schedule, index, size.row, size.column);
+        // Blocks that share the tiles of one operand have different ones of the other.
+        const Feed& a = A_IS_LEFT ? arguments.left : arguments.right;
+        const Feed& b = A_IS_LEFT ? arguments.right : arguments.left;
+        return {whole.member, whole.split, whole.row + b.half() * tile.row,
+                whole.column + a.half() * tile.column};
+    }
+};

@@ -1,0 +1,219 @@
+//! Every kind of block of Hopper's kernel, whichever the models would choose. The operands are
+//! small whole numbers, so each result, and all that lies around it, must be right to the bit.
+
+use rosehip::blas::call::Context;
+use rosehip::blas::data_type::DataType;
+use rosehip::blas::gemm::arithmetic::Precision;
+use rosehip::blas::gemm::choice::{Choice, Method};
+use rosehip::blas::gemm::hopper::{Block, Tiling};
+use rosehip::blas::gemm::split::Split;
+use rosehip::blas::gemm::{Operand, Options, Product};
+use rosehip::blas::modes::Op::{self, Transpose};
+use rosehip::blas::operands::{Addressing, Array, Matrix};
+use rosehip::blas::scalar::Scalar;
+use rosehip::gpu::{Buffer, Device, MatrixUnits, Stream};
+
+use crate::prelude::*;
+
+/// A whole number of steps in every type.
+const SPLIT_DEPTH: i64 = 256;
+/// A batch's members repeat after this many.
+const DIFFERENT_MEMBERS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Placing {
+    Aligned,
+    Odd,
+    InTable,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Problem {
+    elements: [Element; 2],
+    ops: [Op; 2],
+    placing: Placing,
+    sizes: [usize; 3],
+    members: usize,
+}
+
+/// A batch of matrices, with NaN or another value that would show between their columns.
+struct Stored {
+    bytes: Vec<u8>,
+    element: Element,
+    leading_dimension: usize,
+    stride: usize,
+    offset: usize,
+}
+
+impl Stored {
+    fn new(problem: &Problem, element: Element, members: &[Values]) -> Self {
+        let offset = usize::from(problem.placing == Placing::Odd);
+        let leading_dimension = members[0].nrows().next_multiple_of(16) + 16 + offset;
+        let (stride, size) = (leading_dimension * members[0].ncols(), element.bytes());
+        let mut bytes = vec![0xff; stride * members.len() * size];
+        for (member, values) in members.iter().enumerate() {
+            for (column, values) in values.column_iter().enumerate() {
+                let first = member * stride + column * leading_dimension;
+                let places = bytes[first * size..].chunks_mut(size);
+                values.iter().zip(places).for_each(|(&value, to)| element.encode(value, to));
+            }
+        }
+        let batch = bytes.repeat(problem.members / members.len());
+        let bytes = [vec![0xff; offset * size], batch].concat();
+        Self { bytes, element, leading_dimension, stride, offset }
+    }
+
+    /// The buffers must outlive the matrix's use. The first has the elements.
+    fn upload(&self, device: &'static Device, placing: Placing) -> (Matrix, [Buffer; 2]) {
+        let (data_type, size) = (data_type(self.element), self.element.bytes());
+        let elements = Buffer::holding(device, &self.bytes).unwrap();
+        let starts = (0..self.bytes.len()).step_by(self.stride * size);
+        let starts: Vec<_> = starts.map(|at| elements.address().offset(at as i64)).collect();
+        let table = Buffer::holding(device, &starts).unwrap();
+        let data = match placing {
+            Placing::InTable => Array {
+                addressing: Addressing::Table,
+                ..Array::strided(data_type, table.address(), 0)
+            },
+            _ => Array::strided(data_type, elements.address(), self.stride as i64),
+        };
+        let leading_dimension = self.leading_dimension as i64;
+        (Matrix { data: data.skip(self.offset as i64), leading_dimension }, [elements, table])
+    }
+}
+
+fn data_type(element: Element) -> DataType {
+    match element {
+        H => DataType::F16,
+        Bf => DataType::BF16,
+        I8 => DataType::I8,
+        I32 => DataType::I32,
+        _ => DataType::F32,
+    }
+}
+
+impl Problem {
+    /// Each block at its narrowest, at its widest, and at a width that ends within a parcel.
+    fn choices(self) -> Vec<Choice> {
+        let (neither, a, b, both) = ([false; 2], [true, false], [false, true], [true; 2]);
+        let outlines = match self.placing {
+            Placing::Aligned => vec![
+                (Block::Half, 0, neither),
+                (Block::Single, 1, a),
+                (Block::Double, 0, both),
+                (Block::Double, 1, b),
+                (Block::Triple, 0, b),
+            ],
+            _ => vec![
+                (Block::Gathering, 0, neither),
+                (Block::Gathering, 1, neither),
+                (Block::Single, 0, a),
+                (Block::Double, 1, a),
+            ],
+        };
+        let k = self.sizes[2] as i64;
+        let mut choices = Vec::new();
+        for (turn, (block, left, shares)) in outlines.into_iter().enumerate() {
+            for width in [16, 80, block.widest()] {
+                let realigned = (width == 80 && block != Block::Gathering).then_some(left);
+                let method = Method::Hopper(Tiling { block, left, width, shares, realigned });
+                let split = (turn == 0).then(|| Split::evenly(k, SPLIT_DEPTH, 2));
+                let splits = [Split::whole(k)].into_iter().chain(split);
+                choices.extend(splits.map(|split| Choice { method, split, clocks: 0.0 }));
+            }
+        }
+        choices
+    }
+
+    fn check(self) {
+        let Self { elements: [input, output], ops, placing, sizes: [m, n, k], members } = self;
+        let random = &mut Rng::with_seed(k as u64);
+        let [a, b, c] = [(m, k), (k, n), (m, n)].map(|(rows, columns)| {
+            let mut matrix =
+                || Values::from_fn(rows, columns, |_, _| f64::from(random.i8(-2..3)).into());
+            (0..DIFFERENT_MEMBERS).map(|_| matrix()).collect::<Vec<_>>()
+        });
+        let handle = Context::new().unwrap();
+        let device = handle.call().device;
+        let stored = |values: &[Values], op: Op| {
+            let as_stored = |it: &Values| if op.transposes() { it.transpose() } else { it.clone() };
+            let values: Vec<_> = values.iter().map(as_stored).collect();
+            let (matrix, buffers) = Stored::new(&self, input, &values).upload(device, placing);
+            (Operand::general(matrix, op), buffers)
+        };
+        let (on_device, old) =
+            ([stored(&a, ops[0]), stored(&b, ops[1])], Stored::new(&self, output, &c));
+        let precision = if input == S { Precision::Tf32 } else { Precision::Full };
+
+        for scalars in [[2.0, 0.0], [2.0, 3.0]] {
+            let result =
+                |i: usize| product(scalars[0].into(), &a[i], &b[i], scalars[1].into(), &c[i]);
+            // Adding zero leaves no negative zero.
+            let results: Vec<_> = (0..c.len()).map(|i| result(i).add_scalar(0.0.into())).collect();
+            let expected = Stored::new(&self, output, &results).bytes;
+            let [alpha, beta] = scalars.map(|it| Scalar::constant(data_type(output).widened(), it));
+            for choice in self.choices() {
+                let (c, buffers) = old.upload(device, placing);
+                let [m, n, k, members] = [m, n, k, members].map(|size| size as i64);
+                let options = Options { precision, ..Options::default() };
+                let (a, b) = (on_device[0].0, on_device[1].0);
+                let product = Product { m, n, k, alpha, a, b, beta, c, members, options };
+                product.run_as(&handle.call(), choice).unwrap();
+                let mut found = vec![0u8; expected.len()];
+                device.download(Stream::DEFAULT, &mut found, buffers[0].address()).unwrap();
+                assert!(found == expected, "{self:?} by {choice:?} with {scalars:?}");
+            }
+        }
+    }
+}
+
+fn check_all(problems: &[Problem]) {
+    if Device::current().unwrap().description().matrix_units != MatrixUnits::Wgmma {
+        return eprintln!("skipped: this device has no wgmma");
+    }
+    std::thread::scope(|scope| {
+        for problem in problems {
+            scope.spawn(|| problem.check());
+        }
+    });
+}
+
+fn problems(members: usize) -> [Problem; 10] {
+    use Placing::*;
+    let (tn, nn) = ([Transpose, Op::None], [Op::None; 2]);
+    let (nt, tt) = ([Op::None, Transpose], [Transpose; 2]);
+    let (even, odd) = ([296, 280, 328], [291, 283, 333]);
+    [
+        ([H, H], tn, Aligned, even),
+        ([Bf, Bf], nt, Aligned, even),
+        ([S, S], nn, Aligned, even),
+        ([S, S], tt, Aligned, [292, 9, 300]),
+        ([I8, I32], nn, Aligned, even),
+        ([H, H], nt, Odd, odd),
+        ([Bf, Bf], tn, Odd, [77, 283, 333]),
+        ([S, S], nt, Odd, odd),
+        ([I8, I32], tn, Odd, odd),
+        ([H, S], nn, InTable, odd),
+    ]
+    .map(|(elements, ops, placing, sizes)| Problem { elements, ops, placing, sizes, members })
+}
+
+/// Blocks get several tasks each, and in the long batches more than 32.
+#[test]
+#[ignore = "needs a Hopper GPU"]
+fn every_block_is_exact() {
+    let problems = problems(45);
+    check_all(&problems);
+    check_all(&[0, 5].map(|like| Problem { sizes: [24, 40, 72], members: 9000, ..problems[like] }));
+}
+
+/// Small enough for compute-sanitizer.
+#[test]
+#[ignore = "needs a Hopper GPU"]
+fn few_members_are_exact() {
+    let smaller = |side: usize| if side > 200 { side - 144 } else { side };
+    check_all(&problems(DIFFERENT_MEMBERS).map(|problem| {
+        let [m, n, k] = problem.sizes;
+        Problem { sizes: [smaller(m), smaller(n), k], ..problem }
+    }));
+}
