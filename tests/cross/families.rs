@@ -70,6 +70,7 @@ fn solvers(device: &Description) -> Vec<Case> {
         tiny::variant(device, DataType::C64, 16),
         Panel::of_height(DataType::F32, 100).variant(device),
         Panel::of_height(DataType::F64, 2048).variant(device),
+        tiny::variant(device, DataType::C32, 2),
         tiny_solve::variant(DataType::C64, 32, 32),
         qr::tiny::Tiny::holding(DataType::C64, 16, 16).unwrap().variant(),
         swap::variant(DataType::F64, 32),

@@ -27,6 +27,12 @@ struct SharedColumns {
     DEVICE T& operator()(int row, int column) const { return first[row + column * step]; }
 };
 
+// AMD's compiler would copy whole complex numbers by way of scratch memory.
+template <class E> DEVICE E by_parts(const E& x) {
+    if constexpr (is_complex<E>) return {x.re, x.im};
+    else return x;
+}
+
 template <class From, class To> DEVICE void copy(From from, To to, int height, int width) {
     constexpr int IN_FLIGHT = 4;
     ROLLED for (int i = Team::rank(); i < height; i += LANES) {
@@ -35,7 +41,7 @@ template <class From, class To> DEVICE void copy(From from, To to, int height, i
             UNROLL for (int j = 0; j < IN_FLIGHT; j++)
                 values[j] = from(i, smaller(first + j, width - 1));
             UNROLL for (int j = 0; j < IN_FLIGHT; j++)
-                if (first + j < width) to(i, first + j) = values[j];
+                if (first + j < width) to(i, first + j) = by_parts(values[j]);
         }
     }
 }
