@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::distribution::Distribution;
 use super::format::Format;
+use super::limits::Limits;
 use super::network::{self, Network};
 use super::route::Route;
 use super::schedule::{Stage, schedule};
@@ -88,12 +89,33 @@ impl Blueprint {
         (0..self.devices.len()).map(|member| distribution.bytes(self.part_of(member))).collect()
     }
 
+    /// By the quick route, or by the frugal one if that takes too much memory.
     pub fn arrange(&self, operation: Operation, recipes: &mut Recipes) -> Result<Arrangement> {
+        let shares = self.shares(Limits::QUICK);
+        let quick = self.arrange_within(&shares, operation, recipes)?;
+        let is_too_much =
+            |(part, layout): (usize, &ScratchLayout)| shares.is_too_much(part, layout.end);
+        // Processes must all take one route, and none knows another's work area.
+        if self.network.is_none() && quick.scratch.iter().enumerate().any(is_too_much) {
+            return self.arrange_within(&self.shares(Limits::FRUGAL), operation, recipes);
+        }
+        Ok(quick)
+    }
+
+    fn shares(&self, limits: Limits) -> Shares<'_> {
         let natural =
             [Side::Input, Side::Output].map(|side| self.distribution(Format::Natural, side));
-        let shares = Shares::new(&self.shape, self.parts(), natural);
+        Shares::new(&self.shape, self.parts(), natural, limits)
+    }
+
+    fn arrange_within(
+        &self,
+        shares: &Shares,
+        operation: Operation,
+        recipes: &mut Recipes,
+    ) -> Result<Arrangement> {
         let route =
-            |format, side| Route::new(&self.shape, &shares, side, self.distribution(format, side));
+            |format, side| Route::new(&self.shape, shares, side, self.distribution(format, side));
         let (mut steps, placement, scale) = match operation {
             Operation::Transform { from, to, placement } => {
                 let output = self.distribution(to, Side::Output);

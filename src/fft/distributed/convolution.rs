@@ -2,7 +2,7 @@
 //!
 //! The padded data and the filter would each be twice the array. So the convolution's spectrum is
 //! taken one residue at a time: bins r, r + K, r + 2K and so on. Each residue is a cyclic
-//! convolution in a block of a quarter of the array's size, and the results add up. A part holds
+//! convolution in a block of a fraction of the array's size, and the results add up. A part holds
 //! the same columns of the input, the blocks and the output, so only a block's transforms exchange.
 
 use super::distribution::{Distribution, Fold};
@@ -14,7 +14,6 @@ use crate::fft::factors::products_between;
 use crate::fft::pass::working_precision;
 use crate::fft::{Kind, Side};
 
-const BLOCKS_PER_ARRAY: u64 = 4;
 const BLOCK_PRIMES: [u64; 3] = [2, 3, 5];
 
 /// The block that is cut by columns, and the two that are cut by rows.
@@ -38,7 +37,8 @@ impl Route<'_> {
             [Side::Input, Side::Output].map(|side| whole.kind.element_bytes(side, precision));
         let bytes = working_precision(precision).complex_bytes();
         let line_bytes = whole.length * input_bytes.min(output_bytes);
-        let (rows, columns) = smooth_matrix(line_bytes.div_ceil(BLOCKS_PER_ARRAY * bytes));
+        let blocks = self.shares.limits.blocks_per_array;
+        let (rows, columns) = smooth_matrix(line_bytes.div_ceil(blocks * bytes));
         let (fold, block_length) = (Fold { axis, columns }, rows * columns);
         let padded_length = whole.held(Side::Input) + whole.held(Side::Output) - 1;
         let convolution = Convolution {

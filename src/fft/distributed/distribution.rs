@@ -118,14 +118,11 @@ impl Distribution {
         Self::packed((0..parts).map(slab), element_bytes)
     }
 
-    /// Shares the array as evenly as it can without cutting the `uncut` axes.
-    pub fn spread(dimensions: &[u64], uncut: &[usize], parts: usize, element_bytes: u64) -> Self {
-        let cuttable = |(axis, &length)| if uncut.contains(&axis) { 1 } else { length };
-        let cuttable: Vec<u64> = dimensions.iter().enumerate().map(cuttable).collect();
-        let counts = grid(&cuttable, parts as u64);
+    /// Cuts each axis into its count of even pieces, and gives each part one cell.
+    pub fn cells(dimensions: &[u64], counts: &[u64], element_bytes: u64) -> Self {
         let cell = |mut part: u64| {
             let mut region = whole(dimensions);
-            for (range, &count) in region.iter_mut().zip(&counts).rev() {
+            for (range, &count) in region.iter_mut().zip(counts).rev() {
                 *range = even_piece(range, count, part % count);
                 part /= count;
             }
@@ -189,15 +186,13 @@ impl Distribution {
 }
 
 /// How many pieces to cut each axis into, `parts` at most in all. Slabs are preferred if they are
-/// nearly even, since they exchange in long runs; otherwise it is the grid whose largest cell is
-/// smallest.
-fn grid(lengths: &[u64], parts: u64) -> Vec<u64> {
-    const LARGEST_SLAB_PERCENT: u64 = 125;
+/// within `slab_percent` of even; otherwise it is the grid whose largest cell is smallest.
+pub fn grid(lengths: &[u64], parts: u64, slab_percent: u64) -> Vec<u64> {
     let Some((&first, rest)) = lengths.split_first() else {
         return Vec::new();
     };
-    let with_first_cut_in = |count| [vec![count], grid(rest, parts / count)].concat();
-    if first >= parts && first.next_multiple_of(parts) * 100 <= first * LARGEST_SLAB_PERCENT {
+    let with_first_cut_in = |count| [vec![count], grid(rest, parts / count, slab_percent)].concat();
+    if first >= parts && first.next_multiple_of(parts) * 100 <= first * slab_percent {
         return with_first_cut_in(parts);
     }
     let largest_cell = |counts: &Vec<u64>| -> u64 {

@@ -13,6 +13,7 @@ mod exchange;
 mod executor;
 mod format;
 mod four_step;
+mod limits;
 mod network;
 mod pointwise;
 mod program;

@@ -76,7 +76,7 @@ impl<'a> Route<'a> {
 
     fn transform_cut_axis(&mut self, axis: usize, output: &Distribution) {
         let whole = Whole::new(self.shape.lengths[axis - 1], self.kind_along(&[axis]));
-        match self.shares.usable_factors(whole.length) {
+        match self.shares.usable_factors(whole) {
             Some(factors) => self.four_step(axis, whole, factors, output),
             None => self.convolve(axis, whole),
         }
@@ -112,7 +112,7 @@ impl<'a> Route<'a> {
         }
         let (dimensions, parts) = (self.shape.dimensions(self.side), self.shares.parts());
         let bytes = self.shape.element_bytes(self.side);
-        let keeping = |count| Distribution::spread(&dimensions, &remaining[..count], parts, bytes);
+        let keeping = |count| self.shares.spread(&dimensions, &remaining[..count], bytes);
         let is_even = |it: &Distribution| it.bricks.len() == parts && !self.shares.is_uneven(it);
         (2..=remaining.len()).rev().map(keeping).find(is_even).unwrap_or_else(|| keeping(1))
     }
@@ -164,15 +164,15 @@ impl<'a> Route<'a> {
     fn spread_matrix(&self, fold: Fold, rows: u64, uncut: usize, bytes: u64) -> Distribution {
         let mut dimensions = self.shape.dimensions(self.side);
         dimensions.splice(fold.axis..=fold.axis, [rows, fold.columns]);
-        let spread = Distribution::spread(&dimensions, &[uncut], self.shares.parts(), bytes);
+        let spread = self.shares.spread(&dimensions, &[uncut], bytes);
         Distribution { fold: Some(fold), ..spread }
     }
 
     pub(super) fn exchange(&mut self, target: Distribution) {
         // The boxes of one matrix are not boxes of another, but plain runs are boxes of both.
         if matches!((self.current.fold, target.fold), (Some(old), Some(new)) if old != new) {
-            let (dimensions, parts) = (self.shape.dimensions(self.side), self.shares.parts());
-            let runs = Distribution::spread(&dimensions, &[], parts, target.element_bytes);
+            let dimensions = self.shape.dimensions(self.side);
+            let runs = self.shares.spread(&dimensions, &[], target.element_bytes);
             self.push(Action::Exchange, runs);
         }
         self.push(Action::Exchange, target);
@@ -187,6 +187,7 @@ impl<'a> Route<'a> {
 #[cfg(test)]
 mod tests {
     use super::super::format::Format::{self, *};
+    use super::super::limits::Limits;
     use super::super::schedule::schedule;
     use super::*;
     use crate::fft::{Layout, Placement, Precision};
@@ -198,7 +199,7 @@ mod tests {
         let shape = Shape { lengths: lengths.to_vec(), batch: 1, kind, precision, layout };
         let natural =
             [Side::Input, Side::Output].map(|side| Natural.distribution(&shape, side, PARTS));
-        let shares = Shares::new(&shape, PARTS, natural);
+        let shares = Shares::new(&shape, PARTS, natural, Limits::QUICK);
         let input = from.distribution(&shape, Side::Input, PARTS);
         let output = to.distribution(&shape, Side::Output, PARTS);
         let steps = Route::new(&shape, &shares, Side::Input, input).transform_into(&output);

@@ -59,9 +59,13 @@ fn check_scratch(seed: &u64) {
         batch: random.choice([1, 1, 1, 8 * count + 1]).unwrap(),
         ..Case::new(random.choice(KINDS).unwrap(), &random_shape(&mut random))
     };
+    check_three_shares(&case, count);
+}
+
+fn check_three_shares(case: &Case, count: usize) {
     let sizes = case.work_sizes(&handle_on(&devices(count)));
     for (device, &size) in sizes[..count].iter().enumerate() {
-        let share = share_bytes(&case, device, count);
+        let share = share_bytes(case, device, count);
         let shares = size as f64 / share as f64;
         assert!(size <= 3 * share + ALLOWANCE, "{shares:.2} on {device} of {count} in {case:?}");
     }
@@ -76,6 +80,61 @@ fn no_device_needs_more_than_three_shares_of_scratch() {
 #[ignore = "plans for minutes"]
 fn no_device_needs_more_than_three_shares_for_many_more_shapes() {
     with_many_devices(|| check_all(&Vec::from_iter(60..1000), check_scratch));
+}
+
+/// One long axis, in any position, beside one or two that are too short to share out evenly.
+fn check_thin_scratch(seed: &u64) {
+    let long =
+        [1 << 22, 3_usize.pow(15), 5_512_500, 47 << 18, 1_000_003, 2_000_006, 37_usize.pow(4)];
+    let mut random = Rng::with_seed(*seed);
+    let mut lengths = Vec::from_iter((0..random.usize(1..=2)).map(|_| random.usize(1..=12)));
+    lengths.insert(random.usize(..=lengths.len()), random.choice(long).unwrap());
+    let case = Case {
+        precision: random.choice([Precision::Half, Precision::Single, Precision::Double]).unwrap(),
+        ..Case::new(random.choice(KINDS).unwrap(), &lengths)
+    };
+    check_three_shares(&case, random.usize(2..=8));
+}
+
+#[test]
+fn long_thin_shapes_need_no_more_than_three_shares() {
+    let cases: [(Kind, Precision, &[usize], usize); 4] = [
+        (Kind::ComplexToReal, Precision::Half, &[9, 12, 2_000_006], 7),
+        (Kind::ComplexToReal, Precision::Double, &[4, 9, 1 << 22], 4),
+        (Kind::RealToComplex, Precision::Single, &[8, 2_000_006], 2),
+        (Kind::Forward, Precision::Single, &[8, 1_000_003], 5),
+    ];
+    with_many_devices(|| {
+        for (kind, precision, lengths, count) in cases {
+            check_three_shares(&Case { precision, ..Case::new(kind, lengths) }, count);
+        }
+        check_all(&Vec::from_iter(0..60), check_thin_scratch);
+    });
+}
+
+#[test]
+#[ignore = "plans for minutes"]
+fn many_more_long_thin_shapes_need_no_more_than_three_shares() {
+    with_many_devices(|| check_all(&Vec::from_iter(60..3000), check_thin_scratch));
+}
+
+/// By the quick route, this and the shapes of the next test would need more than three shares.
+#[test]
+fn a_frugal_route_matches_the_reference() {
+    let case = Case::new(Kind::ComplexToReal, &[4, 9, 1 << 15]);
+    with_many_devices(|| Run::new(case.clone(), 4, &[INPLACE]).check());
+}
+
+#[test]
+#[ignore = "convolves megabytes"]
+fn frugal_convolutions_match_the_reference() {
+    let case = |kind, lengths: &[usize]| Case { scale: 0.25, ..Case::new(kind, lengths) };
+    let runs = [
+        Run::new(case(Kind::RealToComplex, &[10, 2 * 40_009]), 2, &[INPLACE]),
+        Run::new(case(Kind::ComplexToReal, &[10, 2 * 40_009]), 2, &[INPUT, OUTPUT]),
+        Run::new(case(Kind::Forward, &[8, 65_537]), 5, &[INPLACE]),
+    ];
+    with_many_devices(|| check_all(&runs, Run::check));
 }
 
 #[test]
