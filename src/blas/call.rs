@@ -104,7 +104,11 @@ impl Call<'_> {
     /// Runs steps that need several kernels, which then compile side by side. The steps may be
     /// gone through twice, so they must do nothing but borrow scratch and launch.
     pub fn compiling_together(&self, steps: impl Fn(&Call) -> Result<()>) -> Result<()> {
-        steps(&Call { mode: Mode::Within(&steps), ..*self })
+        match self.mode {
+            Mode::Alone => steps(&Call { mode: Mode::Within(&steps), ..*self }),
+            // Outer steps cover these, and while they are listed nothing may launch.
+            Mode::Within(_) | Mode::Listing(_) => steps(self),
+        }
     }
 
     pub fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel>> {
