@@ -78,6 +78,7 @@ DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, Outlet& outlet) {
         // Registers that feed a product must wait for its end. Meanwhile another group multiplies.
         if constexpr (LEFT_IN_REGISTERS) {
             await_steps<0>();
+            wave_barrier();  // one lane releases what all have read
             release(ring.emptied());
         }
     }
