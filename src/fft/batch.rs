@@ -32,7 +32,8 @@ fn room(problem: &Problem, batch: &Axis, side: Side) -> u64 {
     if inner_span < distance {
         return outer.iter().map(|(_, stride)| stride / distance).fold(ENDLESS, u64::min);
     }
-    // Inputs may overlap. Outputs may not, so this distance is that of a single transform.
+    // Inputs may overlap. An output at such a distance is nearly always a single transform's,
+    // and the launch's arguments serve the others.
     if side == Side::Input { ENDLESS } else { 1 }
 }
 
