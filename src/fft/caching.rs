@@ -3,8 +3,9 @@
 use super::block::Block;
 use super::group::Group;
 use super::launch::Launch;
-use super::pass::{Form, Home};
+use super::pass::Form;
 use super::planner::Planner;
+use super::task::Home;
 use super::tile::Route;
 use super::tiled_pass::TiledPass;
 use super::{Access, Side};

@@ -1,7 +1,8 @@
 //! What a kernel needs in order to call the caller's functions. See kernels/callbacks.hip.
 
 use super::launch::Launch;
-use super::pass::{Home, SIDES};
+use super::pass::SIDES;
+use super::task::Home;
 use super::{Access, Problem, Side};
 use crate::jit::Variant;
 

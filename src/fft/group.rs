@@ -1,8 +1,9 @@
 //! Finds the passes that gain from sharing a launch: those that can be cut into items, along loops
 //! that they all have, each of which the last-level cache holds from one pass to the next.
 
-use super::pass::{Dimension, Home, Loop, Pass};
+use super::pass::{Loop, Pass};
 use super::planner::{Planner, is_tangled};
+use super::task::{Dimension, Home};
 
 pub const MOST_PASSES: usize = 3;
 /// Bands of columns are scattered, and suit the cache less well. These are the shares of the

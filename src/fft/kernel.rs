@@ -5,8 +5,9 @@ use std::fmt::Display;
 use super::caching;
 use super::callbacks::with_callbacks;
 use super::launch::Launch;
-use super::pass::{Home, working_precision};
+use super::pass::working_precision;
 use super::tables::radix_entries;
+use super::task::Home;
 use super::tile::{Route, Tile};
 use super::tiled_pass::TiledPass;
 use super::{Access, Precision, Recipe, Side};
@@ -22,6 +23,7 @@ static TRANSFORM: Program = program!(
         "kernels/callbacks.hip",
         "kernels/cluster.hip",
         "kernels/deal.hip",
+        "kernels/end.hip",
         "kernels/memory.hip",
         "kernels/stages.hip",
         "kernels/copy.hip",

@@ -26,6 +26,7 @@ pub mod recorded;
 mod request;
 mod strategies;
 mod tables;
+mod task;
 mod tile;
 mod tiled_pass;
 pub mod tuned;

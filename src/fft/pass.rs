@@ -2,47 +2,11 @@
 //! block. The strategies reduce every problem to a list of these.
 
 use std::fmt;
-use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::task::{Dimension, Home, Task, View};
 use super::{Kind, Precision, Side};
-
-/// Where an array lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
-    Caller(Side),
-    /// The numbered region of the work area. It holds complex numbers in the working precision.
-    Scratch(usize),
-}
-
-/// One dimension of an array. Passes that loop over the same name can be cut along it together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dimension {
-    pub name: usize,
-    pub length: u64,
-    /// The length that kernels are chosen for. Only a batch has another one than its own.
-    pub nominal_length: u64,
-    pub is_batch: bool,
-}
-
-/// An array in memory, with a stride for each dimension.
-#[derive(Clone, Debug)]
-pub struct View {
-    pub home: Home,
-    pub strides: Vec<u64>,
-}
-
-/// A transform along some neighbouring dimensions of an array. If they are several, they form one
-/// line, whose rows lie along the last and are evenly spaced.
-#[derive(Clone, Debug)]
-pub struct Task {
-    pub dimensions: Vec<Dimension>,
-    pub axes: Range<usize>,
-    pub kind: Kind,
-    pub source: View,
-    pub target: View,
-}
 
 /// What a line's points are in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,30 +97,6 @@ pub struct Pass {
     pub output: End,
     pub loops: Vec<Loop>,
     pub whole: Whole,
-}
-
-impl Dimension {
-    /// Whether kernels must expect more than one index along it.
-    pub fn steps(&self) -> bool {
-        self.nominal_length > 1
-    }
-}
-
-impl Task {
-    pub fn lengths(&self) -> Vec<u64> {
-        self.dimensions[self.axes.clone()].iter().map(|axis| axis.length).collect()
-    }
-
-    /// The fastest of the axes.
-    pub fn axis(&self) -> usize {
-        self.axes.end - 1
-    }
-}
-
-impl Home {
-    pub fn precision(self, of_caller: Precision) -> Precision {
-        if matches!(self, Self::Scratch(_)) { working_precision(of_caller) } else { of_caller }
-    }
 }
 
 /// Half precision is only a way of storing numbers.
@@ -347,16 +287,6 @@ impl Pass {
 }
 
 pub const SIDES: [Side; 2] = [Side::Input, Side::Output];
-
-impl fmt::Display for Home {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Caller(Side::Input) => write!(formatter, "input"),
-            Self::Caller(Side::Output) => write!(formatter, "output"),
-            Self::Scratch(region) => write!(formatter, "scratch {region}"),
-        }
-    }
-}
 
 impl fmt::Display for Pass {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -1,6 +1,7 @@
 //! How the passes of one launch follow each other. kernels/schedule.hip is the other half.
 
-use super::pass::{Home, SIDES};
+use super::pass::SIDES;
+use super::task::Home;
 use super::tiled_pass::TiledPass;
 
 /// A round of tickets has at least this many tiles of each pass, if an item has that many.

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::batch::{self, ENDLESS};
-use super::pass::{Dimension, Home, Pass, SIDES, Task, View, working_precision};
+use super::pass::{Pass, SIDES, working_precision};
 use super::strategies::{self, partial};
+use super::task::{Dimension, Home, Task, View};
 use super::{Access, Kind, Problem, Side, Tuning};
 
 /// The passes so far, and the scratch that they use.

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::pass::{Dimension, Form, Loop, Pass, Position, SIDES};
+use super::pass::{Form, Loop, Pass, Position, SIDES};
 use super::planner::Planner;
 use super::tables::Table;
+use super::task::Dimension;
 use super::tile::{Room, Tile};
 use super::{Access, Problem, Side};
 

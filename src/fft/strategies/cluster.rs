@@ -3,8 +3,9 @@
 
 use super::one_block;
 use crate::fft::factors::is_smooth;
-use crate::fft::pass::{Core, Pass, Task};
+use crate::fft::pass::{Core, Pass};
 use crate::fft::planner::Planner;
+use crate::fft::task::Task;
 use crate::fft::{Access, Kind, Precision};
 
 const LARGEST_PRIME: u64 = 13;

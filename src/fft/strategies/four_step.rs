@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 
 use super::one_block;
 use crate::fft::factors::{factorize, falling_weights, rising_weights};
-use crate::fft::pass::{Dimension, Form, Home, Pass, Position, Task, View};
+use crate::fft::pass::{Form, Pass, Position};
 use crate::fft::planner::Planner;
+use crate::fft::task::{Dimension, Home, Task, View};
 use crate::fft::{Kind, Side, Tuning};
 
 pub fn plan(planner: &mut Planner, task: &Task) {

@@ -4,8 +4,9 @@
 use super::four_step::{self, Digits};
 use super::one_block::{self, PADDING_PRIMES};
 use crate::fft::factors::products_between;
-use crate::fft::pass::{Form, Method, Pass, Task, View};
+use crate::fft::pass::{Form, Method, Pass};
 use crate::fft::planner::Planner;
+use crate::fft::task::{Task, View};
 use crate::fft::{Kind, Side};
 
 pub fn plan(planner: &mut Planner, task: &Task) {

@@ -7,8 +7,8 @@ mod one_block;
 pub mod partial;
 
 use super::factors::is_smooth;
-use super::pass::Task;
 use super::planner::Planner;
+use super::task::Task;
 
 pub fn plan(planner: &mut Planner, task: &Task) {
     if let Some(pass) = one_block::pass(planner, task).or_else(|| cluster::pass(planner, task)) {

@@ -1,8 +1,9 @@
 //! Transforms that a block does whole: directly, or as Rader's or Bluestein's convolution.
 
 use crate::fft::factors::{factorize, is_smooth, prime_factors, products_between};
-use crate::fft::pass::{Core, Form, Method, Pass, Task, View};
+use crate::fft::pass::{Core, Form, Method, Pass};
 use crate::fft::planner::Planner;
+use crate::fft::task::{Task, View};
 use crate::fft::tile::LONG_RUN_POINTS;
 use crate::fft::{Access, Kind, Precision, Tuning};
 

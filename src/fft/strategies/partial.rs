@@ -3,8 +3,9 @@
 //! columns of two become short enough for tiles with long runs.
 
 use super::one_block;
-use crate::fft::pass::{Home, Pass, View};
+use crate::fft::pass::Pass;
 use crate::fft::planner::{Array, Planner};
+use crate::fft::task::{Home, View};
 use crate::fft::{Kind, Side};
 
 /// Adds the two passes, unless they do not fit or gain nothing over `separate_passes` usual ones.
