@@ -55,13 +55,13 @@ pub fn cases(device: &Description) -> Vec<Case> {
 fn best(shape: &Shape, device: &Description) -> Case {
     let method = choice::best(shape, device).method;
     let case = Case::from(method.kernel(shape, device));
-    let Method::Tiled(tiling) = method else { return case.on_matrix_units() };
+    let Method::Tiled(design) = method else { return case.on_matrix_units() };
     let multiplier = multiplier(shape.types, device.processor());
     // Plain arithmetic widens each narrow element to a register, and so takes only four at a time.
     let widens = shape.types.stored[0].bytes() < 4 && [PLAIN, PLAIN_BYTES].contains(&multiplier);
     let reads_wide = shape.k_major == [true; 2] && !widens;
     let main_loop = MainLoop { multiplier, reads_wide };
-    case.with_main_loop(main_loop).resident(tiling.resident as u32)
+    case.with_main_loop(main_loop).resident(design.resident as u32)
 }
 
 /// The fastest instruction that a processor has for these types.

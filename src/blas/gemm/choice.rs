@@ -5,25 +5,25 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::arithmetic::Arithmetic;
+use super::designs::{Setting, TiledDesign};
 use super::model::{self, Model};
 use super::split::Split;
-use super::tiling::{Setting, Tiling};
 use super::{Shape, hopper, tiny};
 use crate::gpu::Description;
 use crate::jit::Variant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    Tiled(Tiling),
-    Tiny(tiny::Teams),
+    Tiled(TiledDesign),
+    Tiny(tiny::TinyDesign),
     Hopper(hopper::Tiling),
 }
 
 impl Method {
     pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
         match self {
-            Self::Tiled(tiling) => tiling.kernel(shape, device),
-            Self::Tiny(teams) => teams.kernel(shape, device),
+            Self::Tiled(design) => design.kernel(shape, device),
+            Self::Tiny(design) => design.kernel(shape, device),
             Self::Hopper(tiling) => tiling.kernel(shape, device),
         }
     }
@@ -46,11 +46,11 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     let arithmetic = Arithmetic::of(shape.types, device);
     let mut choices = Vec::with_capacity(32);
     // Where it applies, the kernel of tiny products is bound by memory, which none can beat.
-    if let Some(teams) = tiny::Teams::of(shape, arithmetic, device) {
+    if let Some(design) = tiny::TinyDesign::of(shape, arithmetic, device) {
         choices.push(Choice {
-            method: Method::Tiny(teams),
+            method: Method::Tiny(design),
             split: Split::whole(shape.k),
-            clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(teams, shape, device) },
+            clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(design, shape, device) },
         });
     }
     let on_hopper = hopper::choices(shape, arithmetic, device);
@@ -59,9 +59,9 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     if !needs_tiles {
         return choices;
     }
-    for tiling in (Setting { shape, arithmetic, device }).tilings() {
+    for design in (Setting { shape, arithmetic, device }).designs() {
         let (method, model) =
-            (Method::Tiled(tiling), Model::of_tiled(tiling, shape, arithmetic, device));
+            (Method::Tiled(design), Model::of_tiled(design, shape, arithmetic, device));
         let choice = |split| Choice { method, split, clocks: model.clocks(shape, split) };
         choices.extend(model.splits(shape).map(choice));
     }

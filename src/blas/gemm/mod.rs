@@ -5,12 +5,12 @@
 
 pub mod arithmetic;
 pub mod choice;
+pub mod designs;
 pub mod grouped;
 pub mod hopper;
 pub mod routines;
 pub mod split;
 pub mod tiled;
-pub mod tiling;
 pub mod tiny;
 pub mod tuned;
 
@@ -139,14 +139,15 @@ impl Product {
         }
         let shape = self.shape();
         let tuned = tuned::look_up(&shape, call.device);
-        self.run_as(call, tuned.unwrap_or_else(|| call.choices().best(&shape, call.description())))
+        let choice = tuned.unwrap_or_else(|| call.choices().best(&shape, call.description()));
+        self.run_as(call, choice)
     }
 
     /// Runs a product by one of its [`choice::candidates`]. It must not be empty.
     pub fn run_as(self, call: &Call, choice: Choice) -> Result<()> {
         split::run(call, self, choice.split, |product| match choice.method {
-            Method::Tiled(tiling) => tiling.run(call, product, choice.split),
-            Method::Tiny(teams) => teams.run(call, product),
+            Method::Tiled(design) => design.run(call, product, choice.split),
+            Method::Tiny(design) => design.run(call, product),
             Method::Hopper(tiling) => tiling.run(call, product, choice.split),
         })
     }

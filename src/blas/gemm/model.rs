@@ -1,9 +1,9 @@
 //! A rough estimate of a tiled kernel's time, in clocks. It need only rank a few candidates.
 
 use super::arithmetic::{Arithmetic, Family};
+use super::designs::{Setting, TiledDesign};
 use super::split::{self, Split};
 use super::tail::Tail;
-use super::tiling::{Setting, Tiling};
 use super::{Kind, Shape, tiny};
 use crate::blas::counting::divide_up;
 use crate::gpu::{Description, Vendor};
@@ -43,13 +43,13 @@ fn overlapped(a: f64, b: f64) -> f64 {
 }
 
 /// The time of the kernel of tiny products, whose threads read a row and a column for each k.
-pub fn of_tiny(teams: tiny::Teams, shape: &Shape, device: &Description) -> f64 {
+pub fn of_tiny(design: tiny::TinyDesign, shape: &Shape, device: &Description) -> f64 {
     /// The share of that reading which other blocks' loads do not hide.
     const EXPOSED_READING: f64 = 0.7;
     let Shape { m, n, k, members, types, .. } = *shape;
-    let threads = divide_up(m, teams.m) * divide_up(n, teams.n);
+    let threads = divide_up(m, design.m) * divide_up(n, design.n);
     // Many threads read the same word, so a double costs no more than a float.
-    let read = threads * k * (teams.m + teams.n) * (types.total().bytes() / 2).max(4);
+    let read = threads * k * (design.m + design.n) * (types.total().bytes() / 2).max(4);
     let moved = (m + n) * k * types.stored[0].bytes() + m * n * types.output.bytes();
     let (reading, moving) = (read as f64 / SHARED_MEMORY_RATE, moved as f64 / MEMORY_RATE);
     let each = moving + EXPOSED_READING * reading;
@@ -58,7 +58,7 @@ pub fn of_tiny(teams: tiny::Teams, shape: &Shape, device: &Description) -> f64 {
 
 impl Model {
     pub fn of_tiled(
-        tiling: Tiling,
+        design: TiledDesign,
         shape: &Shape,
         arithmetic: Arithmetic,
         device: &Description,
@@ -72,7 +72,7 @@ impl Model {
         const START: f64 = 600.0;
         /// How much longer loads take if narrow elements come one by one.
         const UNALIGNED: f64 = 6.0;
-        let Tiling { m, n, k, waves_m, waves_n, stages, resident, .. } = tiling;
+        let TiledDesign { m, n, k, waves_m, waves_n, stages, resident, .. } = design;
         let waves_per_simd =
             (waves_m * waves_n) as f64 / f64::from(device.simds_per_multiprocessor());
         let computing = (m * n * k) as f64 / arithmetic.rate(device);
@@ -83,15 +83,15 @@ impl Model {
         let bytes = ((m.min(shape.m) + n.min(shape.n)) * k * element_bytes) as f64;
         let loading = bytes / CACHE_RATE * if by_elements { UNALIGNED } else { 1.0 };
         let setting = Setting { shape, arithmetic, device };
-        let bookkeeping = BOOKKEEPING + SINGLE_COPY * setting.single_copies(tiling) as f64;
-        let reading = setting.fragment_bytes(tiling) as f64 / SHARED_MEMORY_RATE;
+        let bookkeeping = BOOKKEEPING + SINGLE_COPY * setting.single_copies(design) as f64;
+        let reading = setting.fragment_bytes(design) as f64 / SHARED_MEMORY_RATE;
         let besides = bookkeeping * waves_per_simd + reading;
         // The square on an operand's diagonal is copied element by element.
         let square = |operand: usize| match shape.kinds[operand] {
             Kind::General => 0,
             _ => [m, n][operand].pow(2),
         };
-        let diagonal = ON_DIAGONAL * ((square(0) + square(1)) / setting.threads(tiling)) as f64;
+        let diagonal = ON_DIAGONAL * ((square(0) + square(1)) / setting.threads(design)) as f64;
         // The fewer blocks there are to turn to, the more one's writing holds up the arithmetic.
         let writing = (m * n * shape.types.total().bytes()) as f64 / CACHE_RATE;
         let others = (resident as f64 - 1.0).max(0.75);
@@ -110,7 +110,7 @@ impl Model {
             sums_bytes: if arithmetic.family == Family::HalfFma {
                 0
             } else {
-                setting.sums_bytes(tiling)
+                setting.sums_bytes(design)
             },
         }
     }

@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::arguments::{Destination, Schedule};
 use super::arithmetic::Arithmetic;
+use super::designs::{Setting, TiledDesign};
 use super::model::Model;
 use super::split::Split;
 use super::tail::{self, Tail};
-use super::tiling::{Setting, Tiling};
 use super::triangles::{self, Diagonal};
 use super::{Operand, Product, Shape};
 use crate::blas::prelude::*;
@@ -38,7 +38,7 @@ static TILED: Program = program!(
     ]
 );
 
-impl Tiling {
+impl TiledDesign {
     pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
         let arithmetic = Arithmetic::of(shape.types, device);
         let setting = Setting { shape, arithmetic, device };

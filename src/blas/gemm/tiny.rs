@@ -33,7 +33,7 @@ const FEWEST_MEMBERS: i64 = 1024;
 
 /// How a block is divided: into `members` teams, whose threads have `m` x `n` results each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Teams {
+pub struct TinyDesign {
     pub m: i64,
     pub n: i64,
     pub members: i64,
@@ -102,7 +102,7 @@ fn largest_share(shape: &Shape) -> (i64, i64) {
     }
 }
 
-impl Teams {
+impl TinyDesign {
     /// `None` for products that are not this kernel's.
     pub fn of(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Option<Self> {
         if !suits(shape, arithmetic) {
@@ -110,16 +110,16 @@ impl Teams {
         }
         let (most_m, most_n) = largest_share(shape);
         let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
-        let mut teams =
+        let mut design =
             Self { m: even_share(shape.m, most_m), n: even_share(shape.n, most_n), members: 1 };
         let room = i64::from(device.shared_memory_per_multiprocessor / 4)
             .min(device.shared_memory_per_block.into());
         let by_memory = room / (member_size(shape) * shape.types.total().bytes());
-        teams.members = (THREADS / teams.team(shape)).min(by_memory).max(1);
+        design.members = (THREADS / design.team(shape)).min(by_memory).max(1);
         let fits = by_memory > 0
-            && teams.team(shape) <= MOST_THREADS
-            && teams.held_bytes(shape) <= MOST_HELD_BYTES;
-        (fits || is_short(shape)).then_some(teams)
+            && design.team(shape) <= MOST_THREADS
+            && design.held_bytes(shape) <= MOST_HELD_BYTES;
+        (fits || is_short(shape)).then_some(design)
     }
 
     /// What a thread has in flight from A and B.

@@ -163,8 +163,8 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
     let splits = ("splits", choice.split.count);
     match choice.method {
         Method::Tiny(_) => ("tiny", Vec::new()),
-        Method::Tiled(tiling) => {
-            ("tiled", vec![("tile_m", tiling.m), ("tile_n", tiling.n), splits])
+        Method::Tiled(design) => {
+            ("tiled", vec![("tile_m", design.m), ("tile_n", design.n), splits])
         }
         Method::Hopper(tiling) => {
             let [m, n] = tiling.tile();

@@ -1,4 +1,4 @@
-//! The tilings of `kernels/tiled.hip` that suit a device's registers and shared memory.
+//! The designs of `kernels/tiled.hip` that suit a device's registers and shared memory.
 
 use super::arithmetic::{Arithmetic, Family};
 use super::{Kind, Shape};
@@ -10,7 +10,7 @@ const LINE_BYTES: i64 = 128;
 const MOST_REGISTERS: i64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tiling {
+pub struct TiledDesign {
     pub m: i64,
     pub n: i64,
     pub k: i64,
@@ -26,7 +26,7 @@ pub struct Tiling {
 /// A tile's rows and columns, and its waves down and across.
 type Outline = [i64; 4];
 
-/// What a tiling must suit.
+/// What a design must suit.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
     pub shape: &'a Shape,
@@ -35,12 +35,12 @@ pub(super) struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    pub fn tilings(self) -> impl Iterator<Item = Tiling> {
-        let large = self.large_outlines().iter().map(move |&it| self.tiling(it, LINE_BYTES));
+    pub fn designs(self) -> impl Iterator<Item = TiledDesign> {
+        let large = self.large_outlines().iter().map(move |&it| self.design(it, LINE_BYTES));
         // The small tiles are bound by memory, which gives two neighbouring lines faster than one.
         let line_bytes = if self.is_long() { 2 * LINE_BYTES } else { LINE_BYTES };
-        let small = self.small_outlines().map(|outline| self.tiling(outline, line_bytes));
-        large.chain(small).filter(move |&tiling| self.has_a_thread_for_each_piece(tiling))
+        let small = self.small_outlines().map(|outline| self.design(outline, line_bytes));
+        large.chain(small).filter(move |&design| self.has_a_thread_for_each_piece(design))
     }
 
     /// Over a long k a block hides its own waits. Over a short one, only other blocks can.
@@ -108,52 +108,52 @@ impl Setting<'_> {
 
     /// The deepest tiles, with up to `line_bytes` of k, that let two blocks share a multiprocessor:
     /// one multiplies while the other waits.
-    fn tiling(self, [m, n, waves_m, waves_n]: Outline, line_bytes: i64) -> Tiling {
+    fn design(self, [m, n, waves_m, waves_n]: Outline, line_bytes: i64) -> TiledDesign {
         let (_, groups) = self.lanes();
         let shallowest = (LINE_BYTES / 2 / self.staged_bytes()).max(groups * self.values());
         let stages = if self.is_asynchronous() && self.shape.k > shallowest { 3 } else { 2 };
         let reads_ahead = self.is_long();
-        let mut tiling =
-            Tiling { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1, reads_ahead };
-        while tiling.k < self.shape.k.min(line_bytes / self.staged_bytes()) {
-            let deeper = Tiling { k: 2 * tiling.k, ..tiling };
+        let mut design =
+            TiledDesign { m, n, k: shallowest, waves_m, waves_n, stages, resident: 1, reads_ahead };
+        while design.k < self.shape.k.min(line_bytes / self.staged_bytes()) {
+            let deeper = TiledDesign { k: 2 * design.k, ..design };
             let is_copyable = self.has_a_thread_for_each_piece(deeper);
             if self.resident(deeper) < self.fewest_resident(deeper) || !is_copyable {
                 break;
             }
-            tiling = deeper;
+            design = deeper;
         }
-        Tiling { resident: self.resident(tiling).max(1), ..tiling }
+        TiledDesign { resident: self.resident(design).max(1), ..design }
     }
 
     /// A block copies at least a whole line at a time.
-    fn has_a_thread_for_each_piece(self, tiling: Tiling) -> bool {
-        [tiling.m, tiling.n].into_iter().enumerate().all(|(operand, rows)| {
-            let length = if self.shape.k_major[operand] { tiling.k } else { rows };
-            !self.copies_by_elements(operand) || length <= self.threads(tiling)
+    fn has_a_thread_for_each_piece(self, design: TiledDesign) -> bool {
+        [design.m, design.n].into_iter().enumerate().all(|(operand, rows)| {
+            let length = if self.shape.k_major[operand] { design.k } else { rows };
+            !self.copies_by_elements(operand) || length <= self.threads(design)
         })
     }
 
     /// Eight of NVIDIA's waves hide each other's waits.
-    fn fewest_resident(self, tiling: Tiling) -> i64 {
-        if self.is_asynchronous() && tiling.waves_m * tiling.waves_n >= 8 { 1 } else { 2 }
+    fn fewest_resident(self, design: TiledDesign) -> i64 {
+        if self.is_asynchronous() && design.waves_m * design.waves_n >= 8 { 1 } else { 2 }
     }
 
-    fn resident(self, tiling: Tiling) -> i64 {
-        let threads = self.threads(tiling);
+    fn resident(self, design: TiledDesign) -> i64 {
+        let threads = self.threads(design);
         let registers = i64::from(self.device.registers_per_multiprocessor);
         let memory = i64::from(self.device.shared_memory_per_multiprocessor);
-        (registers / threads / self.registers(tiling)).min(memory / self.shared_bytes(tiling))
+        (registers / threads / self.registers(design)).min(memory / self.shared_bytes(design))
     }
 
     /// Roughly those of a thread.
-    fn registers(self, tiling: Tiling) -> i64 {
+    fn registers(self, design: TiledDesign) -> i64 {
         const FEWEST: i64 = 80;
-        let (Tiling { m, n, k, .. }, threads) = (tiling, self.threads(tiling));
-        let sums = self.sums_bytes(tiling) / threads;
-        let round = self.slots(tiling) * self.values() * self.staged_bytes();
+        let (TiledDesign { m, n, k, .. }, threads) = (design, self.threads(design));
+        let sums = self.sums_bytes(design) / threads;
+        let round = self.slots(design) * self.values() * self.staged_bytes();
         // The next round's fragments arrive as this one's are used up.
-        let fragments = if tiling.reads_ahead { round * 3 / 2 } else { round };
+        let fragments = if design.reads_ahead { round * 3 / 2 } else { round };
         let tiles = (m + n) * k * self.shape.types.stored[0].bytes() / threads;
         let held = if self.is_asynchronous() { 0 } else { tiles };
         let data = (sums + fragments + held) / 4;
@@ -162,40 +162,40 @@ impl Setting<'_> {
     }
 
     /// The registers that a block's sums take.
-    pub fn sums_bytes(self, tiling: Tiling) -> i64 {
-        tiling.m * tiling.n * self.arithmetic.sum_bytes()
+    pub fn sums_bytes(self, design: TiledDesign) -> i64 {
+        design.m * design.n * self.arithmetic.sum_bytes()
     }
 
     /// The rows of A and columns of B that a lane holds.
-    fn slots(self, Tiling { m, n, waves_m, waves_n, .. }: Tiling) -> i64 {
+    fn slots(self, TiledDesign { m, n, waves_m, waves_n, .. }: TiledDesign) -> i64 {
         let (columns, _) = self.lanes();
         m / waves_m / columns.max(8) + n / waves_n / columns
     }
 
     /// What a block's lanes take from shared memory in one step, once it is widened for the unit.
-    pub fn fragment_bytes(self, tiling: Tiling) -> i64 {
+    pub fn fragment_bytes(self, design: TiledDesign) -> i64 {
         let (_, groups) = self.lanes();
         let element_bytes = self.arithmetic.input[0].bytes() * self.arithmetic.parts();
-        self.threads(tiling) * self.slots(tiling) * tiling.k / groups * element_bytes
+        self.threads(design) * self.slots(design) * design.k / groups * element_bytes
     }
 
     /// The stages' memory later holds the results on their way out.
-    pub fn shared_bytes(self, tiling: Tiling) -> i64 {
-        let Tiling { m, n, k, waves_m, waves_n, stages, .. } = tiling;
+    pub fn shared_bytes(self, design: TiledDesign) -> i64 {
+        let TiledDesign { m, n, k, waves_m, waves_n, stages, .. } = design;
         let column_bytes = m / waves_m * self.shape.types.total().bytes() + CHUNK_BYTES;
         let (columns, _) = self.lanes();
         (stages * (m + n) * k * self.staged_bytes()).max(waves_m * waves_n * columns * column_bytes)
     }
 
     /// The loads of single elements that a thread makes in one step.
-    pub fn single_copies(self, tiling: Tiling) -> i64 {
+    pub fn single_copies(self, design: TiledDesign) -> i64 {
         let rows =
-            |operand| [tiling.m, tiling.n][operand] * i64::from(self.copies_by_elements(operand));
-        (rows(0) + rows(1)) * tiling.k / self.threads(tiling)
+            |operand| [design.m, design.n][operand] * i64::from(self.copies_by_elements(operand));
+        (rows(0) + rows(1)) * design.k / self.threads(design)
     }
 
-    pub fn threads(self, tiling: Tiling) -> i64 {
-        tiling.waves_m * tiling.waves_n * i64::from(self.device.wave_size)
+    pub fn threads(self, design: TiledDesign) -> i64 {
+        design.waves_m * design.waves_n * i64::from(self.device.wave_size)
     }
 
     fn lanes(self) -> (i64, i64) {
