@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Zeroable};
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 
 use super::Result;
 use super::gemm::choice::Remembered;
 use super::scratch::{Contents, Scratch, ScratchPool};
-use crate::gpu::{Description, Device, Kernel, Stream};
+use crate::gpu::{Description, Device, Kernel, Stream, Tensor, TensorMap};
 use crate::jit::Variant;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,7 +126,8 @@ impl Call<'_> {
         // What fails here fails again when it is run, or else needs real scratch.
         _ = steps(&Call { mode: Mode::Listing(&listed), ..*self });
         let variants = listed.into_inner();
-        let _head_starts: Vec<_> = variants.iter().map(|it| it.head_start(self.device)).collect();
+        let others = variants.iter().skip(1);
+        let _head_starts: Vec<_> = others.map(|it| it.head_start(self.device)).collect();
         variants.iter().try_for_each(|variant| self.load(variant).map(drop))
     }
 
@@ -152,6 +153,14 @@ impl Call<'_> {
         }
         let kernel = self.kernel(kernel)?;
         Ok(kernel.launch_in_parts(self.stream(), blocks as u64, |first| arguments(first as i64))?)
+    }
+
+    pub fn tensor_map(&self, tensor: &Tensor) -> Result<TensorMap> {
+        match self.mode {
+            // The tensor may be in scratch, which then has no address.
+            Mode::Listing(_) => Ok(TensorMap::zeroed()),
+            _ => Ok(self.device.tensor_map(tensor)?),
+        }
     }
 
     /// Device memory with any contents, for the launches made while it is held.

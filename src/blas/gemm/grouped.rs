@@ -131,7 +131,7 @@ impl Groups {
             products.extend(checked(call, product)?);
             first_member += product.members;
         }
-        products.into_iter().try_for_each(|product| product.run(call))
+        call.compiling_together(|call| products.iter().try_for_each(|product| product.run(call)))
     }
 
     fn product(&self, call: &Call, group: i64, first_member: i64) -> Result<Product> {

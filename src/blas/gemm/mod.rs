@@ -140,7 +140,7 @@ impl Product {
         let shape = self.shape();
         let tuned = tuned::look_up(&shape, call.device);
         let choice = tuned.unwrap_or_else(|| call.choices().best(&shape, call.description()));
-        self.run_as(call, choice)
+        call.compiling_together(|call| self.run_as(call, choice))
     }
 
     /// Runs a product by one of its [`choice::candidates`]. It must not be empty.

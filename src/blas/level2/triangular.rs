@@ -4,7 +4,7 @@ use super::in_groups;
 use super::product::{Product, Reading};
 use super::stored::Stored;
 use super::substitution::Triangular;
-use crate::blas::level1::updates::copy;
+use crate::blas::level1::map::Map;
 use crate::blas::prelude::*;
 
 export!(Strmv<F32>, Dtrmv<F64>, Ctrmv<C32>, Ztrmv<C64>);
@@ -112,13 +112,17 @@ fn multiply(call: &Call, matrix: Triangular, x: Vector, batch: Batch) -> Result<
     let (data_type, order) = (a.data_type(), a.shape.rows);
     let (a, beta) = if diag == Diag::Unit { (a.strictly(fill), 1.0) } else { (a, 0.0) };
     let [alpha, beta] = [1.0, beta].map(|value| Scalar::constant(data_type, value));
-    in_groups(batch.count, order * data_type.bytes(), |first, count| {
+    let multiply_group = |call: &Call, first, count| {
         let scratch = call.scratch(count * order * data_type.bytes())?;
         let old =
             Vector { data: Array::strided(data_type, scratch.address(), order), increment: 1 };
         let (a, y) = (a.skip_members(first), x.skip_members(first));
-        copy(call, order, y, old, Batch { count, ..batch })?;
+        Map::Copy.run(call, order, y, old, count)?;
         Product { reading: Reading::Op(op), alpha, a, x: old, beta, y }.run(call, count)
+    };
+    call.compiling_together(|call| {
+        let member_bytes = order * data_type.bytes();
+        in_groups(batch.count, member_bytes, |first, count| multiply_group(call, first, count))
     })
 }
 

@@ -161,7 +161,7 @@ impl Launch<'_> {
         }
         tensor.fetches_pairs_of_lines =
             self.is_streamed(operand) && shape.line_alignment[operand] == LINE_BYTES;
-        Ok(self.call.device.tensor_map(&tensor)?)
+        self.call.tensor_map(&tensor)
     }
 
     /// Each split of each member is a matrix of its own.
@@ -175,7 +175,7 @@ impl Launch<'_> {
         }
         let tensor =
             tensor(d, [shape.m, shape.n], shape.members * splits, GROUP_ROWS / GROUP_WARPS);
-        Ok(self.call.device.tensor_map(&tensor)?)
+        self.call.tensor_map(&tensor)
     }
 }
 
