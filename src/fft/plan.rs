@@ -6,10 +6,11 @@ use once_cell::sync::OnceCell;
 
 use super::arguments::{Mode, PassArguments, SideArguments};
 use super::group::MOST_PASSES;
-use super::kernel::{self, Alignment};
+use super::kernel::Alignment;
 use super::launch::Launch;
 use super::pass::working_precision;
 use super::recipe::SCRATCH_ALIGNMENT;
+use super::recorded::note_problem;
 use super::tables::Table;
 use super::task::Home;
 use super::tile::Route;
@@ -58,7 +59,8 @@ impl Plan {
         }
         // The kernels compile side by side. This thread takes the tables', or else the first.
         let taken = usize::from(super::tables::variant().is_loaded(device));
-        let others = variants(recipe, recipe.alignment).into_iter().skip(taken);
+        let variants = recipe.launch_variants(recipe.alignment);
+        let others = variants.iter().skip(taken);
         let _head_starts: Vec<_> = others.map(|variant| variant.head_start(device)).collect();
         let mut tables = Vec::new();
         let mut address_of = |table: Option<Table>| {
@@ -73,11 +75,13 @@ impl Plan {
                 *arguments = PassArguments::new(launch, place, &mut address_of)?;
             }
         }
+        let kernels = load_all(device, &variants)?;
+        note_problem(device, &recipe.problem, recipe.alignment);
         Ok(Self {
             device,
             recipe: recipe.clone(),
             arguments,
-            kernels: load_kernels(device, recipe, recipe.alignment)?,
+            kernels,
             kernels_for_real_alignment: OnceCell::new(),
             tables,
         })
@@ -141,7 +145,10 @@ impl Plan {
         if is_aligned || self.recipe.alignment == Alignment::Real {
             return Ok(&self.kernels);
         }
-        let load = || load_kernels(self.device, &self.recipe, Alignment::Real);
+        let load = || {
+            let kernels = load_all(self.device, &self.recipe.launch_variants(Alignment::Real));
+            kernels.inspect(|_| note_problem(self.device, &self.recipe.problem, Alignment::Real))
+        };
         Ok(self.kernels_for_real_alignment.get_or_try_init(load)?)
     }
 
@@ -189,24 +196,12 @@ fn start(
     blocks: u64,
     arguments: &mut [PassArguments],
 ) -> Result<()> {
-    let (blocks, limit) = (blocks as u32, kernel.grid_limit());
-    (0..blocks).step_by(limit as usize).try_for_each(|first| {
-        arguments[0].schedule.first_block = first;
-        kernel.launch_with_bytes(stream, limit.min(blocks - first), bytemuck::cast_slice(arguments))
+    kernel.grids(blocks).try_for_each(|(first, count)| {
+        arguments[0].schedule.first_block = first as u32;
+        kernel.launch_with_bytes(stream, count, bytemuck::cast_slice(arguments))
     })
 }
 
-fn variants(recipe: &Recipe, alignment: Alignment) -> Vec<Variant> {
-    recipe.launches.iter().map(|launch| kernel::variant(recipe, launch, alignment)).collect()
-}
-
-fn load_kernels(
-    device: &'static Device,
-    recipe: &Recipe,
-    alignment: Alignment,
-) -> Result<Vec<Arc<Kernel>>> {
-    let load = |variant: Variant| variant.load(device);
-    let kernels = variants(recipe, alignment).into_iter().map(load).collect::<Result<_>>()?;
-    super::recorded::note_problem(device, &recipe.problem, alignment);
-    Ok(kernels)
+fn load_all(device: &'static Device, variants: &[Variant]) -> Result<Vec<Arc<Kernel>>> {
+    variants.iter().map(|variant| variant.load(device)).collect()
 }

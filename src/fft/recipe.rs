@@ -50,8 +50,11 @@ impl Recipe {
 
     /// The kernels that run when the caller's data is aligned to whole complex numbers.
     pub fn variants(&self) -> Vec<Variant> {
-        let variant = |launch| kernel::variant(self, launch, self.alignment);
-        self.launches.iter().map(variant).chain([tables::variant()]).collect()
+        [self.launch_variants(self.alignment), vec![tables::variant()]].concat()
+    }
+
+    pub(super) fn launch_variants(&self, alignment: Alignment) -> Vec<Variant> {
+        self.launches.iter().map(|launch| kernel::variant(self, launch, alignment)).collect()
     }
 }
 

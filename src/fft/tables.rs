@@ -189,14 +189,10 @@ fn run(device: &'static Device, jobs: &[Job]) -> Result<()> {
         return Ok(());
     }
     let kernel = variant().load(device)?;
-    let per_launch = u64::from(kernel.grid_limit()) * u64::from(THREADS);
     device.set_up(|stream| {
-        for job in jobs {
-            for first in (0..job.count).step_by(per_launch as usize) {
-                let blocks = (job.count - first).min(per_launch).div_ceil(THREADS.into());
-                kernel.launch(stream, blocks as u32, &Job { first, ..*job })?;
-            }
-        }
-        Ok(())
+        jobs.iter().try_for_each(|job| {
+            let from_block = |block| Job { first: block * u64::from(THREADS), ..*job };
+            kernel.launch_in_parts(stream, job.count.div_ceil(THREADS.into()), from_block)
+        })
     })
 }

@@ -73,10 +73,15 @@ impl Kernel {
         blocks: u64,
         arguments: impl Fn(u64) -> A,
     ) -> Result<()> {
+        self.grids(blocks)
+            .try_for_each(|(first, count)| self.launch(stream, count, &arguments(first)))
+    }
+
+    /// The first block, and the count, of each of the grids that so many blocks need.
+    pub fn grids(&self, blocks: u64) -> impl Iterator<Item = (u64, u32)> {
         let limit = u64::from(self.grid_limit());
-        (0..blocks).step_by(limit as usize).try_for_each(|first| {
-            self.launch(stream, limit.min(blocks - first) as u32, &arguments(first))
-        })
+        let firsts = (0..blocks).step_by(limit as usize);
+        firsts.map(move |first| (first, limit.min(blocks - first) as u32))
     }
 
     pub fn launch_with_bytes(&self, stream: Stream, blocks: u32, arguments: &[u8]) -> Result<()> {

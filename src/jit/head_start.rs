@@ -12,9 +12,6 @@ use parking_lot::Mutex;
 use super::{Compiled, Variant, kernel_file};
 use crate::gpu::{BackendKind, Device, Result, libraries};
 
-/// That of a main thread, which is what the compilers expect.
-const STACK_BYTES: usize = 8 << 20;
-
 struct Job {
     device: &'static Device,
     variant: Variant,
@@ -51,7 +48,7 @@ impl Variant {
         jobs.push(job.clone());
         drop(jobs);
         let head_start = HeadStart(job.clone());
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || job.run()).ok()?;
+        thread::Builder::new().spawn(move || job.run()).ok()?;
         Some(head_start)
     }
 }
