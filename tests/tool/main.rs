@@ -10,6 +10,7 @@ mod folder;
 mod profile;
 mod run;
 mod stored_files;
+mod text_files;
 mod tune;
 mod tuning_file;
 mod warm;

@@ -7,6 +7,7 @@ mod doctor;
 mod library;
 mod progress;
 mod run;
+mod text_file;
 mod tune;
 mod warm;
 

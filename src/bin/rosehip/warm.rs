@@ -1,7 +1,7 @@
 //! `rosehip warm`: compiles what a recorded run needs into one file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, Permissions};
+use std::fs::Permissions;
 use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
@@ -21,6 +21,7 @@ use rosehip::tuning;
 use tempfile::NamedTempFile;
 
 use crate::progress::Progress;
+use crate::text_file;
 
 const READ_ONLY: u32 = 0o444;
 
@@ -89,7 +90,7 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn jobs_for(path: &Path) -> Result<Vec<Job>> {
     let advice = "cannot read it; `rosehip run --record FILE -- PROGRAM` makes a recording";
-    let recording = Recording::parse(&String::from_utf8_lossy(&fs::read(path).context(advice)?))?;
+    let recording = Recording::parse(&text_file::read(path).context(advice)?)?;
     ensure!(!recording.calls.is_empty(), "it holds no call; `rosehip run` tells if none reach us");
     let jobs =
         |Needs { device, kernels }| kernels.into_iter().map(move |variant| Job { device, variant });

@@ -9,6 +9,7 @@ use super::blas::{BlasProblem, Extras};
 use super::check::Check;
 use super::fft::FftProblem;
 use crate::library::{Interface, Library};
+use crate::text_file;
 
 /// One call of an FFT or BLAS routine, in plain data.
 pub trait Problem: Sync {
@@ -56,8 +57,8 @@ pub const SMALL: [&str; 2] = [
 ];
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    parse(&String::from_utf8_lossy(&bytes)).with_context(|| path.display().to_string())
+    let text = text_file::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    parse(&text).with_context(|| path.display().to_string())
 }
 
 /// A line of column names says which kind of case follows it. Unknown later columns are ignored.

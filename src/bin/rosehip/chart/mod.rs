@@ -2,11 +2,12 @@
 
 mod drawing;
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+
+use crate::text_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -43,9 +44,9 @@ const RATIOS: [f64; 2] = [1e-3, 1e6];
 pub fn run(options: &Options) -> Result<()> {
     let mut groups = Vec::new();
     for path in &options.results {
-        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        add_results(&String::from_utf8_lossy(&bytes), &mut groups)
-            .with_context(|| path.display().to_string())?;
+        let text =
+            text_file::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        add_results(&text, &mut groups).with_context(|| path.display().to_string())?;
     }
     ensure!(!groups.is_empty(), "no case has a ratio; the benchmark needs a peer for those");
     Ok(writeln!(io::stdout(), "{}", drawing::draw(groups, &options.title, &options.peer))?)

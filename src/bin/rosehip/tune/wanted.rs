@@ -15,6 +15,7 @@ use rosehip::rehearsal::rehearse;
 use rosehip::tuning::{Subject, take_sought};
 
 use crate::bench::case::{self, Case};
+use crate::text_file;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
@@ -55,9 +56,9 @@ impl Sources {
 
 /// The recording may be from another device.
 fn rehearse_on(device: &Device, path: &Path) -> Result<()> {
-    let bytes = fs::read(path).context("cannot read it")?;
+    let text = text_file::read(path).context("cannot read it")?;
     let advice = "not a whole recording (a file of cases goes after --cases)";
-    let calls = Recording::parse(&String::from_utf8_lossy(&bytes)).context(advice)?.calls;
+    let calls = Recording::parse(&text).context(advice)?.calls;
     let devices = vec![(device.backend().kind(), device.description().clone())];
     Ok(rehearse(&Recording { devices, calls }).map(drop)?)
 }
