@@ -81,7 +81,7 @@ fn record(name: &str, fields: &[(&str, &dyn Display)]) -> String {
 
 fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignment) -> String {
     let TiledPass { pass, tile, .. } = &launch.passes[place];
-    let end = |side| end_text(launch, place, side, reach(recipe, pass.end(side).home, alignment));
+    let end = |side| end_text(recipe, launch, place, side, alignment);
     let stages = tile.shape.digits.len();
     record(
         "Pass",
@@ -104,12 +104,12 @@ fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignmen
 }
 
 fn reach(recipe: &Recipe, home: Home, alignment: Alignment) -> &'static str {
-    let access = match home {
-        Home::Scratch(_) => return "Wide",
-        Home::Caller(Side::Input) => &recipe.problem.load,
-        Home::Caller(Side::Output) => &recipe.problem.store,
+    let way = match home {
+        Home::Scratch(_) => (&Access::Direct, recipe.alignment),
+        Home::Caller(Side::Input) => (&recipe.problem.load, alignment),
+        Home::Caller(Side::Output) => (&recipe.problem.store, alignment),
     };
-    match (access, alignment) {
+    match way {
         (Access::Direct, Alignment::Complex) => "Wide",
         (Access::Direct, Alignment::Real) => "Narrow",
         (Access::Pointer, _) => "Pointer",
@@ -117,17 +117,26 @@ fn reach(recipe: &Recipe, home: Home, alignment: Alignment) -> &'static str {
     }
 }
 
-fn end_text(launch: &Launch, place: usize, side: Side, reach: &str) -> String {
+fn end_text(
+    recipe: &Recipe,
+    launch: &Launch,
+    place: usize,
+    side: Side,
+    alignment: Alignment,
+) -> String {
     let tiled = &launch.passes[place];
     let (end, gate) = (tiled.pass.end(side), tiled.tile.shape.gate(side));
     let [stride, line_stride] = constant_strides(launch, tiled, side);
+    // Scratch otherwise looks like the caller's data, so both placements can share a kernel.
+    let is_widened =
+        matches!(end.home, Home::Scratch(_)) && recipe.problem.precision == Precision::Half;
     record(
         "EndTraits",
         &[
             ("form", &format!("Form::{:?}", end.form)),
             ("route", &format!("Route::{:?}", gate.route)),
-            ("reach", &format!("Reach::{reach}")),
-            ("is_scratch", &matches!(end.home, Home::Scratch(_))),
+            ("reach", &format!("Reach::{}", reach(recipe, end.home, alignment))),
+            ("is_widened", &is_widened),
             ("is_hinted", &caching::is_hinted(launch, place, side)),
             ("stride", &stride),
             ("lines_first", &gate.lines_first),

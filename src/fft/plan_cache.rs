@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::{Options, Placement, Plan, Recipe, Shape, work_area};
 use crate::gpu::{Device, Error, Result};
+use crate::jit::HeadStart;
 use crate::log::log;
 
 const MOST_ENTRIES: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
@@ -68,7 +69,20 @@ impl Entry {
     }
 
     pub fn prepare(&self) -> Result<()> {
+        let _head_starts = self.start_kernels_for_in_place()?;
         self.expected.iter().try_for_each(|&placement| self.plan(placement).map(drop))
+    }
+
+    /// Those that it alone needs compile while the plan for out of place is built.
+    fn start_kernels_for_in_place(&self) -> Result<Vec<HeadStart>> {
+        let is_built = self.plans.iter().any(|plan| plan.get().is_some());
+        if is_built || !self.expected.contains(&Placement::InPlace) {
+            return Ok(Vec::new());
+        }
+        let shared = self.recipe(Placement::OutOfPlace)?.variants();
+        let mut own = self.recipe(Placement::InPlace)?.variants();
+        own.retain(|variant| !shared.contains(variant));
+        Ok(own.iter().filter_map(|variant| variant.head_start(self.request.device)).collect())
     }
 
     pub fn recipe(&self, placement: Placement) -> Result<&Recipe> {

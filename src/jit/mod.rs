@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use disk_cache::{cache_folder, cache_is_trusted};
+pub use head_start::HeadStart;
 pub use variant::{Program, Variant};
 pub use wanted::take_wanted;
 

@@ -123,6 +123,19 @@ fn kernels_of_random_layouts_are_the_same_at_every_batch() {
     });
 }
 
+#[test]
+fn a_pipeline_through_scratch_shares_the_kernel_of_one_through_the_output() {
+    use rosehip::fft::{Kind::Complex, Precision::Single};
+    let lengths = vec![1 << 16];
+    let shape = Shape { lengths, batch: 512, kind: Complex, precision: Single, layout: Packed };
+    for device in ["gfx942", "sm_90"].map(|name| Description::typical(name).unwrap()) {
+        let [out_of_place, in_place] = [Placement::OutOfPlace, Placement::InPlace]
+            .map(|it| Recipe::choose(&shape.problem(it, &Options::default()), &device).unwrap());
+        assert!(in_place.scratch_bytes() > out_of_place.scratch_bytes());
+        assert!(in_place.variants() == out_of_place.variants(), "on {}", device.name);
+    }
+}
+
 fn shape_of(case: &Case, batch: usize) -> Shape {
     use rosehip::fft::{Kind::*, Precision::*};
     let wide = |numbers: &[usize]| numbers.iter().map(|&number| number as u64).collect();

@@ -17,7 +17,7 @@ template <int P, bool IS_INPUT> struct End {
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
     static constexpr bool FOLDS = FORM == Form::Hermitian && TRAITS.route != Route::Split;
 
-    using Part = Either<TRAITS.is_scratch, Real, Storage>;
+    using Part = Either<TRAITS.is_widened, Real, Storage>;
     using Stored = Complex<Part>;
     using Index = Either<IS_PART, i64, int>;
 

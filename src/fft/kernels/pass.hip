@@ -12,7 +12,7 @@ struct EndTraits {
     Form form;
     Route route;
     Reach reach;
-    bool is_scratch;
+    bool is_widened;  // as half precision is, in scratch
     bool is_hinted;
     int stride;  // or 0, if only the arguments tell
     bool lines_first;
