@@ -81,6 +81,7 @@ pub struct PassArguments {
     place_stride: u64,
     fold_period: u64,
     lines: LoopArguments,
+    bundle_step: Position,
     loops: [LoopArguments; MAX_LOOPS],
 }
 
@@ -122,6 +123,7 @@ impl PassArguments {
             place_stride: whole.place_stride.unwrap_or(1),
             fold_period: whole.fold_period,
             lines: lines.into(),
+            bundle_step: tiled.bundle.step,
             ..Self::default()
         };
         for (index, each) in pass.loops.iter().enumerate() {

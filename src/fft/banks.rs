@@ -73,8 +73,8 @@ impl<'a> Search<'a> {
                 accesses.push(vec![Pattern::new(shape, None, order)]);
             }
         }
-        let banks = BANK_ROW_BYTES / shape.value_bytes;
-        Self { shape, most_slots: most_bytes / shape.value_bytes, banks, accesses }
+        let banks = BANK_ROW_BYTES / shape.slot_bytes;
+        Self { shape, most_slots: most_bytes / shape.slot_bytes, banks, accesses }
     }
 
     fn best_layout(&self) -> BankLayout {
@@ -177,7 +177,7 @@ impl Pattern {
     fn conflicts(&self, layout: &BankLayout, banks: u64) -> f64 {
         let mut turns = 0;
         for together in self.threads.chunks(banks as usize) {
-            let mut waiting = [0_u32; BANK_ROW_BYTES as usize / size_of::<[f32; 2]>()];
+            let mut waiting = [0_u32; BANK_ROW_BYTES as usize / size_of::<f32>()];
             for (line, digits) in together {
                 let mut slot = line * layout.pitch;
                 for (digit, stride) in digits.iter().zip(&layout.strides) {

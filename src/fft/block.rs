@@ -1,7 +1,7 @@
 //! The size of a launch's blocks, and how many of them a multiprocessor holds.
 
 use super::Tuning;
-use super::pass::Method;
+use super::pass::{Holders, Method};
 use super::tile::{Route, TileShape};
 use super::tiled_pass::TiledPass;
 use crate::gpu::Description;
@@ -74,6 +74,18 @@ impl Block {
             shared_percent: shared_percent(resident(threads) * footprint, device, tuning),
             points_in_registers: for_points / most(&registers_per_point),
             cost: cost(threads),
+        }
+    }
+
+    /// A block that keeps a line in its registers, and so has a multiprocessor to itself.
+    pub fn holding(holders: Holders, pass: &TiledPass) -> Self {
+        Self {
+            threads: holders.threads as u32,
+            shared_bytes: pass.tile.shared_bytes() as u32,
+            resident: 1,
+            shared_percent: None,
+            points_in_registers: holders.points,
+            cost: thread_turns(pass, holders.threads),
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Group {
     /// The dimensions that every pass loops over and no tile spans, fastest first. They number the
     /// items.
     pub shared: Vec<Dimension>,
-    pub bands: Bands,
+    pub bands: Option<Bands>,
 }
 
 /// The bands of columns that are the first of a group's shared dimensions.
@@ -78,7 +78,7 @@ impl Group {
         };
         let shared =
             passes[0].loops.iter().rev().map(|each| each.dimension).filter(is_shared).collect();
-        Self { passes, shared, bands: Bands::NONE }
+        Self { passes, shared, bands: None }
     }
 
     pub fn items(&self) -> u64 {
@@ -128,7 +128,7 @@ impl Group {
         }
         self.shared.insert(0, across);
         let last_width = Some(columns.length % within.length).filter(|&width| width > 0);
-        Some(Self { bands: Bands { count: across.length, last_width }, ..self })
+        Some(Self { bands: Some(Bands { count: across.length, last_width }), ..self })
     }
 
     /// A power of two. The last band can be narrower only if every pass's tiles span the columns.

@@ -29,6 +29,7 @@ static TRANSFORM: Program = program!(
         "kernels/copy.hip",
         "kernels/split.hip",
         "kernels/transform.hip",
+        "kernels/registers.hip",
         "kernels/schedule.hip",
     ]
 );
@@ -80,7 +81,7 @@ fn record(name: &str, fields: &[(&str, &dyn Display)]) -> String {
 }
 
 fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignment) -> String {
-    let TiledPass { pass, tile, .. } = &launch.passes[place];
+    let TiledPass { pass, tile, bundle, .. } = &launch.passes[place];
     let end = |side| end_text(recipe, launch, place, side, alignment);
     let stages = tile.shape.digits.len();
     record(
@@ -88,6 +89,7 @@ fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignmen
         &[
             ("method", &format!("Method::{:?}", pass.core.method)),
             ("is_part", &pass.whole.place_stride.is_some()),
+            ("is_in_registers", &pass.core.holders.is_some()),
             ("input", &end(Side::Input)),
             ("output", &end(Side::Output)),
             ("points", &pass.core.points()),
@@ -95,6 +97,7 @@ fn pass_text(recipe: &Recipe, launch: &Launch, place: usize, alignment: Alignmen
             ("half_length", &pass.half_length()),
             ("plane_rows", &pass.core.plane_rows()),
             ("lines", &tile.shape.lines),
+            ("bundle", &bundle.dimension.length),
             ("pitch", &tile.layout.pitch),
             ("swizzle_shift", &tile.layout.swizzle_shift),
             ("digit_count", &stages),

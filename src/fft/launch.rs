@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use super::batch;
 use super::block::Block;
 use super::caching;
 use super::group::{Bands, Group};
@@ -58,15 +59,13 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
 impl Launch {
     fn alone(pass: &Pass, planner: &Planner, device: &Description) -> Self {
         let tuning = planner.tuning;
-        let room = Room {
-            to_fill: tuning.small_tile_bytes,
-            for_long_runs: tuning.large_tile_bytes,
-            for_usual_runs: tuning.largest_tile_bytes,
-        };
-        let passes = vec![TiledPass::new(pass, &[], room, planner)];
+        let passes = vec![lone_tiling(pass, planner, device)];
         let max_threads_per_block = most_threads(&passes[0], tuning, device);
-        let block =
-            Block::new(&passes, &Description { max_threads_per_block, ..device.clone() }, tuning);
+        let limited = Description { max_threads_per_block, ..device.clone() };
+        let block = match pass.core.holders {
+            Some(holders) => Block::holding(holders, &passes[0]),
+            None => Block::new(&passes, &limited, tuning),
+        };
         let prefetch_distance = caching::prefetch_distance(&passes[0], planner, device);
         Self { passes, block, items: 1, bands: Bands::NONE, prefetch_distance, pipeline: None }
     }
@@ -78,7 +77,7 @@ impl Launch {
         device: &Description,
     ) -> Self {
         let (passes, block) = roomy_tiling(group, planner, device);
-        let (items, bands) = (group.items(), group.bands);
+        let (items, bands) = (group.items(), group.bands.unwrap_or(Bands::NONE));
         let mut launch =
             Self { passes, block, items, bands, prefetch_distance: None, pipeline: None };
         if items > 1 && group.bytes(planner) > planner.tuning.cached_bytes && *MAY_PIPELINE {
@@ -122,6 +121,32 @@ impl Launch {
     }
 }
 
+/// A part-empty tile of columns takes as long as a full one. So where the strides have no room for
+/// enough transforms to busy the device, tiles are narrower.
+fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPass {
+    const NARROWING: u64 = 4;
+    let tuning = planner.tuning;
+    let room = Room {
+        to_fill: tuning.small_tile_bytes,
+        for_long_runs: tuning.large_tile_bytes,
+        for_usual_runs: tuning.largest_tile_bytes,
+        most_columns: u64::MAX,
+    };
+    let usual = TiledPass::new(pass, None, room, planner);
+    let shape = &usual.tile.shape;
+    let own_loops = pass.loops.iter().map(|each| each.dimension).filter(|own| !own.is_batch);
+    let most_lines = own_loops
+        .map(|own| own.length)
+        .fold(batch::most_transforms(planner.problem), u64::saturating_mul);
+    let is_scarce = 2 * most_lines.div_ceil(shape.lines) <= device.multiprocessors.into();
+    // Even the narrower tile should outlast the start of its kernel.
+    if !is_scarce || shape.bytes() <= tuning.medium_tile_bytes {
+        return usual;
+    }
+    let most_columns = shape.lines.div_ceil(NARROWING);
+    TiledPass::new(pass, None, Room { most_columns, ..room }, planner)
+}
+
 /// A tile of columns in long runs that has a multiprocessor to itself does best with few threads.
 /// Its loads then spread out in time, and overlap its arithmetic.
 fn most_threads(tiled: &TiledPass, tuning: &Tuning, device: &Description) -> u32 {
@@ -159,8 +184,8 @@ fn common_tiling(
     let (tuning, for_block) = (planner.tuning, block_tuning(group, planner));
     let filling = |to_fill| {
         let (for_long_runs, for_usual_runs) = (tuning.medium_tile_bytes, tuning.large_tile_bytes);
-        let room = Room { to_fill, for_long_runs, for_usual_runs };
-        let tiled = |pass| TiledPass::new(pass, &group.shared, room, planner);
+        let room = Room { to_fill, for_long_runs, for_usual_runs, most_columns: u64::MAX };
+        let tiled = |pass| TiledPass::new(pass, Some(group), room, planner);
         let passes: Vec<_> = group.passes.iter().map(tiled).collect();
         let block = Block::new(&passes, device, &for_block);
         (passes, block)

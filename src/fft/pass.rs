@@ -39,6 +39,16 @@ pub struct Core {
     pub is_halved: bool,
     /// How many blocks share a line, as a cluster.
     pub blocks: u64,
+    /// Only a line that is too long for shared memory has these.
+    pub holders: Option<Holders>,
+}
+
+/// The threads that keep a line in their registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Holders {
+    pub threads: u64,
+    /// The most that one of them holds in any stage.
+    pub points: u64,
 }
 
 /// The input or output of a pass.
@@ -106,7 +116,7 @@ pub fn working_precision(stored: Precision) -> Precision {
 
 impl Core {
     pub fn plain(radices: Vec<Vec<u64>>) -> Self {
-        Self { method: Method::Plain, radices, is_halved: false, blocks: 1 }
+        Self { method: Method::Plain, radices, is_halved: false, blocks: 1, holders: None }
     }
 
     /// The points that the butterflies work on.
@@ -295,6 +305,9 @@ impl fmt::Display for Pass {
         write!(formatter, "{:?}{halved} {:?}", core.method, core.radices)?;
         if core.blocks > 1 {
             write!(formatter, " by clusters of {}", core.blocks)?;
+        }
+        if core.holders.is_some() {
+            write!(formatter, " in registers")?;
         }
         write!(formatter, " from {} to {}", input.home, output.home)
     }

@@ -53,7 +53,7 @@ struct Execution<'a> {
 
 impl Plan {
     pub fn build(device: &'static Device, recipe: &Recipe) -> Result<Self> {
-        // Tiles are numbered in 32 bits. Only billions of tiny planes in two passes need more.
+        // Tiles are numbered in 32 bits, which only terabytes of data in full tiles would exceed.
         if recipe.launches.iter().any(|launch| launch.blocks() > u32::MAX.into()) {
             return Err(Error::OutOfMemory);
         }

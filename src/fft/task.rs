@@ -58,6 +58,13 @@ impl Task {
     pub fn axis(&self) -> usize {
         self.axes.end - 1
     }
+
+    /// How many lines lie between two points of one in `view`, at the nominal batch: 1 for rows.
+    pub fn columns_in(&self, view: &View) -> u64 {
+        let is_closer = |(_, stride): &(_, &u64)| (1..view.strides[self.axis()]).contains(stride);
+        let closer = self.dimensions.iter().zip(&view.strides).filter(is_closer);
+        closer.map(|(dimension, _)| dimension.nominal_length).fold(1, u64::saturating_mul)
+    }
 }
 
 impl Home {

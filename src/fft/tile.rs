@@ -13,6 +13,7 @@ pub const LONG_RUN_POINTS: u64 = 16;
 /// How many butterflies the stage with the fewest should have, and how many will do.
 const TWO_WAVES: u64 = 64;
 const NEARLY_TWO_WAVES: u64 = 56;
+const WIDE_POINT_BYTES: u64 = 8;
 
 /// How points get between device memory and the butterflies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +53,8 @@ pub struct TileShape {
     pub input: Gate,
     pub output: Gate,
     pub value_bytes: u64,
+    /// What a point takes of shared memory: half its size, if the line stays in registers.
+    pub slot_bytes: u64,
 }
 
 /// How many bytes a tile should take.
@@ -63,6 +66,16 @@ pub struct Room {
     pub for_long_runs: u64,
     /// Columns get runs of the usual length within this, and else of half that or less.
     pub for_usual_runs: u64,
+    /// No tile has more columns than this.
+    pub most_columns: u64,
+}
+
+/// The loops that a tile may take its lines from, at their nominal lengths.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub closest: Loop,
+    /// If the closest is short, a tile takes all of it for each of several indices of this one.
+    pub next: Option<Loop>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,20 +85,16 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn new(
-        pass: &Pass,
-        lines: &Loop,
-        room: Room,
-        precision: Precision,
-        tuning: &Tuning,
-    ) -> Self {
+    pub fn new(pass: &Pass, span: Span, room: Room, precision: Precision, tuning: &Tuning) -> Self {
         let digits = digits(&pass.core);
         let [input, output] = SIDES.map(|side| {
-            let lines_first = pass.is_across(lines, side);
+            let lines_first = pass.is_across(&span.closest, side);
             let route = if pass.core.is_halved && pass.end(side).form == Form::Hermitian {
                 Route::Split
             } else if pass.core.method != Method::Rader
-                && (lines_first || has_long_runs(pass, &digits, side, precision, tuning))
+                && (lines_first
+                    || pass.core.holders.is_some()
+                    || has_long_runs(pass, &digits, side, precision, tuning))
             {
                 Route::Direct
             } else {
@@ -96,11 +105,11 @@ impl Tile {
         // A tile that is copied in and out spends the longest away from memory, so more and smaller
         // ones do better, unless its points are narrow there already.
         let value_bytes = working_precision(precision).complex_bytes();
-        let is_full_width =
-            SIDES.iter().all(|&side| pass.end(side).point_bytes(precision) == value_bytes);
+        let is_wide =
+            SIDES.iter().all(|&side| pass.end(side).point_bytes(precision) >= WIDE_POINT_BYTES);
         let is_copied = [input.route, output.route] == [Route::Copied; 2];
         let is_smaller = is_copied
-            && is_full_width
+            && is_wide
             && pass.core.method == Method::Plain
             && room.to_fill <= tuning.small_tile_bytes;
         let room =
@@ -108,11 +117,12 @@ impl Tile {
         let shape = TileShape {
             method: pass.core.method,
             digits,
-            lines: line_count(pass, lines, room, precision, tuning),
+            lines: line_count(pass, span, room, precision, tuning),
             blocks: pass.core.blocks,
             input,
             output,
             value_bytes,
+            slot_bytes: if pass.core.holders.is_some() { value_bytes / 2 } else { value_bytes },
         };
         // Padding must not crowd out one of a few large tiles.
         let tiles_that_fit = (tuning.largest_tile_bytes / shape.bytes()).max(1);
@@ -122,10 +132,10 @@ impl Tile {
     }
 
     pub fn shared_bytes(&self) -> u64 {
-        let TileShape { digits, input, output, lines, value_bytes, .. } = &self.shape;
+        let TileShape { digits, input, output, lines, slot_bytes, .. } = &self.shape;
         let stays_in_registers =
             digits.len() == 1 && input.route == Route::Direct && output.route == Route::Direct;
-        if stays_in_registers { 0 } else { lines * self.layout.pitch * value_bytes }
+        if stays_in_registers { 0 } else { lines * self.layout.pitch * slot_bytes }
     }
 }
 
@@ -200,7 +210,25 @@ fn has_long_runs(
     run >= LONG_RUN_POINTS || run * end.point_bytes(precision) >= enough_bytes
 }
 
-fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tuning: &Tuning) -> u64 {
+/// As many lines as are wanted, or as suit the loops that are there.
+fn line_count(pass: &Pass, span: Span, room: Room, precision: Precision, tuning: &Tuning) -> u64 {
+    let wanted = wanted_lines(pass, room, precision, tuning);
+    let evenly = |length: u64, most: u64| length.div_ceil(length.div_ceil(most));
+    let present = span.closest.dimension.length;
+    let is_open_ended = span.closest.dimension.is_batch && pass.line_count() == present;
+    let is_columns = pass.column_element_bytes(precision).is_some();
+    match span.next {
+        Some(next) if 2 * present <= wanted => {
+            present * evenly(next.dimension.length, wanted / present)
+        }
+        _ if is_open_ended => wanted,
+        _ if is_columns => wanted.min(present),
+        _ => evenly(present, wanted),
+    }
+}
+
+/// Enough to fill the tile and busy its block. Columns come in a power of two, and in long runs.
+fn wanted_lines(pass: &Pass, room: Room, precision: Precision, tuning: &Tuning) -> u64 {
     let (core, value_bytes) = (&pass.core, working_precision(precision).complex_bytes());
     let line_bytes = core.points() * value_bytes;
     let most = (tuning.largest_tile_bytes / (core.slots() * value_bytes)).max(1);
@@ -211,13 +239,7 @@ fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tunin
         per_line => NEARLY_TWO_WAVES.div_ceil(per_line),
     };
     let to_fill = (room.to_fill / line_bytes).max(to_busy_a_block).min(most);
-
-    let present = lines.dimension.length;
-    let is_open_ended = lines.dimension.is_batch && pass.line_count() == present;
-    let Some(element_bytes) = column_element_bytes else {
-        let evenly = present.div_ceil(present.div_ceil(to_fill));
-        return if is_open_ended { to_fill } else { evenly };
-    };
+    let Some(element_bytes) = column_element_bytes else { return to_fill };
 
     let usual = tuning.run_bytes / element_bytes;
     let for_runs = match usual * line_bytes {
@@ -225,6 +247,5 @@ fn line_count(pass: &Pass, lines: &Loop, room: Room, precision: Precision, tunin
         bytes if bytes <= room.for_usual_runs => usual,
         _ => usual / 2,
     };
-    let count = 1 << for_runs.max(to_fill).min(most).ilog2();
-    if is_open_ended { count } else { count.min(present) }
+    1 << for_runs.max(to_fill).min(most).min(room.most_columns).ilog2()
 }

@@ -1,12 +1,16 @@
 //! A pass cut into tiles, with its loops in the order that the kernel walks them in.
+//!
+//! The kernel must be the same at every batch, as batch.rs explains. So all that it is compiled
+//! with comes from the nominal loops, and the true ones are then fitted to that choice.
 
 use std::fmt;
 
+use super::group::Group;
 use super::pass::{Form, Loop, Pass, Position, SIDES};
 use super::planner::Planner;
 use super::tables::Table;
 use super::task::Dimension;
-use super::tile::{Room, Tile};
+use super::tile::{Room, Span, Tile};
 use super::{Access, Problem, Side};
 
 /// A table of all the roots of a greater order would be a burden on the cache.
@@ -14,12 +18,16 @@ const MOST_ROOTS: u64 = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub struct TiledPass {
-    /// Its loops are those across tiles, fastest first.
+    /// Its loops are those across tiles, fastest first. A group's shared ones come last and are
+    /// never merged, so an item's tiles have successive numbers and a ring can find its loops.
     pub pass: Pass,
-    /// The loop within a tile.
+    /// The loop that is cut into tiles.
     pub lines: Loop,
+    /// A loop too short to fill a tile, all of which goes with each index of `lines`. Its length is
+    /// compiled in, so it is never a batch. Most passes have none, and the length is then 1.
+    pub bundle: Loop,
     pub tile: Tile,
-    /// How many of its lines a tile is given.
+    /// How many indices of `lines` a tile is given.
     pub tile_lines: u64,
     /// How many tiles an item, or else the whole pass, has at the nominal batch.
     pub nominal_tiles: u64,
@@ -27,48 +35,57 @@ pub struct TiledPass {
     pub has_fixed_strides: bool,
     /// On each side that is a ring in scratch, the distance between the ring's items.
     pub ring_strides: Position,
-    /// Whether it has loops besides that of its lines, or may have at another batch.
+    /// Whether it has loops besides that of its lines, or may have at another batch. A kernel that
+    /// is compiled without them ignores `pass.loops`.
     pub has_outer_loops: bool,
+    /// At the nominal batch, since it picks a table and so the kernel.
     lines_share_twiddles: bool,
 }
 
 impl TiledPass {
-    /// The `shared` loops go outermost, so that an item's tiles have successive numbers.
-    pub fn new(pass: &Pass, shared: &[Dimension], room: Room, planner: &Planner) -> Self {
+    /// `group` is the one that `pass` is in, if any.
+    pub fn new(pass: &Pass, group: Option<&Group>, room: Room, planner: &Planner) -> Self {
         let Planner { problem, tuning, is_interleaved, .. } = planner;
         let mut pass = pass.clone();
         SIDES.into_iter().for_each(|side| join_real_pairs(&mut pass, side, problem));
-        let find = |dimension| pass.loops.iter().find(|each| each.dimension == dimension).copied();
-        let item_loops: Vec<_> = shared.iter().filter_map(|&dimension| find(dimension)).collect();
-        pass.loops.retain(|each| !shared.contains(&each.dimension));
+        let item_loops = take_loops(&mut pass.loops, group.map_or(&[], |group| &group.shared));
 
         let mut nominal = pass.nominal();
         let nominal_loops = nominal.loops.iter().filter(|each| each.dimension.length > 1).count();
         nominal.loops = merged(nominal.loops);
-        let nominal_lines = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
-        let tile = Tile::new(&nominal, &nominal_lines, room, problem.precision, tuning);
-        let columns = nominal_lines.dimension.length;
-        let nominal_tiles = nominal.line_count() / columns * columns.div_ceil(tile.shape.lines);
+        let closest = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
+        // The last band of a group may be narrower than the others, which a bundle cannot be.
+        let beside_bundle = without_whole_loop(&pass.loops, &closest)
+            .filter(|_| group.is_none_or(|group| group.bands.is_none()));
+        let next = nominal.loops.iter().find(|each| each.dimension != closest.dimension).copied();
+        let span = Span { closest, next: next.filter(|_| beside_bundle.is_some()) };
+        let tile = Tile::new(&nominal, span, room, problem.precision, tuning);
 
-        pass.loops = merged(pass.loops);
-        // A batch of one is no loop. Another can take its place, unless the kernel knows its steps.
-        let line_loop = (pass.loops.iter().position(|each| each.step == nominal_lines.step))
-            .or_else(|| pass.line_loop().filter(|_| *is_interleaved));
-        let lines = match line_loop {
-            Some(index) => pass.loops.remove(index),
-            None => Loop { step: nominal_lines.step, ..ONE_LINE },
+        let (bundle, nominal_lines, loops) = match span.next.zip(beside_bundle) {
+            Some((next, loops)) if tile.shape.lines > closest.dimension.length => {
+                (closest, next, loops)
+            }
+            _ => (ONE_LINE, closest, pass.loops),
         };
+        assert!(tile.shape.lines.is_multiple_of(bundle.dimension.length), "a bundle is cut");
+        let tile_lines = tile.shape.lines / bundle.dimension.length;
+        let line_count = nominal_lines.dimension.length;
+        let across_tiles = nominal.line_count() / bundle.dimension.length / line_count;
+
+        pass.loops = merged(loops);
+        let lines = take_line_loop(&mut pass, nominal_lines.step, *is_interleaved);
         pass.loops.extend(item_loops);
         Self {
             has_outer_loops: nominal_loops > 1 || !pass.loops.is_empty(),
-            pass,
-            lines,
-            tile_lines: tile.shape.lines,
-            tile,
-            nominal_tiles,
+            lines_share_twiddles: nominal_lines.step.twiddle == 0 && bundle.step.twiddle == 0,
+            nominal_tiles: across_tiles * line_count.div_ceil(tile_lines),
             has_fixed_strides: !is_interleaved,
             ring_strides: Position::default(),
-            lines_share_twiddles: nominal_lines.step.twiddle == 0,
+            pass,
+            lines,
+            bundle,
+            tile,
+            tile_lines,
         }
     }
 
@@ -87,7 +104,7 @@ impl TiledPass {
     /// Leaves tiles part empty, as long as that only gives work to multiprocessors that had none.
     pub fn spread_over(&mut self, multiprocessors: u64) {
         const MOST_SPREAD: u64 = 4;
-        let fewest_lines = self.tile.shape.lines.div_ceil(MOST_SPREAD);
+        let fewest_lines = self.tile_lines.div_ceil(MOST_SPREAD);
         while self.tile_lines > fewest_lines && 2 * self.tiles() <= multiprocessors {
             self.tile_lines = self.tile_lines.div_ceil(2);
         }
@@ -110,7 +127,11 @@ impl TiledPass {
 
 impl fmt::Display for TiledPass {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}, {} lines a tile", self.pass, self.tile_lines)?;
+        write!(formatter, "{}, {} ", self.pass, self.tile_lines)?;
+        if self.bundle.dimension.length > 1 {
+            write!(formatter, "bundles of {} ", self.bundle.dimension.length)?;
+        }
+        write!(formatter, "lines a tile")?;
         let mut tables = SIDES.into_iter().filter_map(|side| self.twiddle_table(side));
         tables.try_for_each(|table| write!(formatter, ", joined by {table:?}"))
     }
@@ -121,7 +142,36 @@ const ONE_LINE: Loop = Loop {
     step: Position { input: 0, output: 0, twiddle: 0, place: 0, fold: 0 },
 };
 
+/// Takes out the loops along `dimensions`, in their order.
+fn take_loops(loops: &mut Vec<Loop>, dimensions: &[Dimension]) -> Vec<Loop> {
+    let take = |dimension: &Dimension| {
+        let at = loops.iter().position(|each| each.dimension == *dimension);
+        loops.remove(at.expect("every pass of a group loops over its shared dimensions"))
+    };
+    dimensions.iter().map(take).collect()
+}
+
+/// Takes out the true loop that the nominal lines, of this `step`, stand for. Merging keeps a
+/// loop's step whatever its length, but drops a batch of one. Another loop may then take its place,
+/// if the kernel has no step compiled in.
+fn take_line_loop(pass: &mut Pass, step: Position, is_interleaved: bool) -> Loop {
+    let found = pass.loops.iter().position(|each| each.step == step);
+    match found.or_else(|| pass.line_loop().filter(|_| is_interleaved)) {
+        Some(at) => pass.loops.remove(at),
+        None => Loop { step, ..ONE_LINE },
+    }
+}
+
+/// The other loops, if `wanted` is made of loops that are the same at every batch.
+fn without_whole_loop(loops: &[Loop], wanted: &Loop) -> Option<Vec<Loop>> {
+    let (batches, fixed): (Vec<_>, _) = loops.iter().partition(|each| each.dimension.is_batch);
+    let mut fixed = merged(fixed);
+    fixed.remove(fixed.iter().position(|each| each.dimension == wanted.dimension)?);
+    Some([fixed, batches].concat())
+}
+
 /// The same loops, fastest first, with each joined to the next where that simply continues it.
+/// A joined loop has the name and the step of its fastest part. Loops of length 1 are dropped.
 fn merged(mut loops: Vec<Loop>) -> Vec<Loop> {
     loops.sort_by_key(|each| (each.dimension.length == 1, each.step.input));
     let mut merged: Vec<Loop> = Vec::new();

@@ -16,6 +16,8 @@ pub struct Tuning {
     pub points_per_thread: u64,
     /// The registers to leave a thread, in hundredths of those that its points need.
     pub register_percent: u64,
+    /// The registers that one block may have, over all its threads.
+    pub block_registers: u64,
     /// Short lines are packed into tiles of about this size.
     pub small_tile_bytes: u64,
     /// The size that suits a pipeline's tiles best.
@@ -60,6 +62,7 @@ impl Tuning {
             points_per_thread: 8,
             // AMD's compiler needs more, and there shared memory runs out before registers do.
             register_percent: if device.vendor == Vendor::Amd { 200 } else { 100 },
+            block_registers: device.registers_per_multiprocessor.into(),
             small_tile_bytes: 16 * KIB,
             medium_tile_bytes: (shared / 2).min(36 * KIB),
             large_tile_bytes: (shared / 2).min(72 * KIB),

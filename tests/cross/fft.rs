@@ -17,6 +17,8 @@ const TRANSFORMS: &[(Kind, Precision, u64)] = &[
     (Complex, Single, 127),
     (Complex, Single, 263),
     (Complex, Single, PIPELINED_LENGTH),
+    // In registers where shared memory is 64 KiB, and else a tile that prefetches.
+    (Complex, Single, 1 << 14),
 ];
 
 /// Its two passes share a kernel on every device.
@@ -27,8 +29,8 @@ const POINTS: u64 = 1 << 26;
 
 pub fn cases(device: &Description) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
-    // A tile that prefetches, and one that a cluster shares where there are any.
-    let nvidias = [(Complex, Single, 1 << 14), (Complex, Double, 1 << 14)];
+    // A tile that a cluster shares, where there are any.
+    let nvidias = [(Complex, Double, 1 << 14)];
     let nvidias = nvidias.iter().filter(|_| device.vendor == Vendor::Nvidia);
     for &(kind, precision, length) in TRANSFORMS.iter().chain(nvidias) {
         let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();

@@ -33,6 +33,15 @@ fn every_kind_of_length_is_within_the_limits() {
         // Real volumes that fit a block, whose rows mirror each other along two axes.
         case(RealToComplex, Single, &[3, 4, 10]),
         case(ComplexToReal, Double, &[4, 5, 8]),
+        // Real rows that are not halved: copied, then moved along a row and down a column.
+        case(ComplexToReal, Double, &[21]),
+        case(ComplexToReal, Single, &[61]),
+        case(RealToComplex, Single, &[7, 9]),
+        case(ComplexToReal, Single, &[3, 4, 5]),
+        case(ComplexToReal, Double, &[6, 2]),
+        case(ComplexToReal, Single, &[3, 289]),
+        case(ComplexToReal, Double, &[6, 17]),
+        case(RealToComplex, Double, &[6, 17]),
     ];
     check_all(&cases, Case::check);
 }

@@ -19,6 +19,7 @@ fn tiny_device() -> Tuning {
         large_tile_bytes: 4 * KIB,
         largest_tile_bytes: 8 * KIB,
         most_cluster_blocks: 1,
+        block_registers: 0,
         longest_factor: 64,
         cached_bytes: KIB,
         largest_item_bytes: 128 * KIB,
@@ -151,6 +152,32 @@ fn interleaved_transforms_go_in_bands_of_which_the_last_may_be_narrow() {
 }
 
 #[test]
+fn a_long_transform_between_rows_and_columns_rests_as_rows() {
+    for kind in [Complex, RealToComplex, ComplexToReal] {
+        let (rows, columns) = (packed(kind, &[2400], 5), interleaved(kind, 2400, 5, 40));
+        for (from, to) in [(&rows, &columns), (&columns, &rows)] {
+            let mix = |from: Axis, to: Axis| Axis { output_stride: to.output_stride, ..from };
+            let axes = vec![mix(from.axes[0], to.axes[0])];
+            let loops = vec![mix(from.loops[0], to.loops[0])];
+            check(&Problem { axes, loops, ..rows.clone() }, &[]);
+        }
+    }
+}
+
+#[test]
+fn a_long_convolution_of_columns_has_short_rows() {
+    check(&interleaved(Complex, 1031, 20, 70), &["Bluestein [[16]]"]);
+}
+
+#[test]
+fn few_long_columns_get_narrow_tiles() {
+    let device = Description::typical("sm_90").unwrap();
+    let recipe = |width| Recipe::choose(&interleaved(Complex, 1000, width, width), &device);
+    assert!(recipe(512).unwrap().to_string().contains(" 4 lines a tile"));
+    assert!(recipe(4096).unwrap().to_string().contains(" 16 lines a tile"));
+}
+
+#[test]
 fn long_real_transforms_take_two_passes_at_even_and_odd_lengths() {
     for kind in [RealToComplex, ComplexToReal] {
         check(&packed(kind, &[2400], BATCH), &["halved", "12 items in 2 places"]);
@@ -163,6 +190,23 @@ fn planes_smaller_than_a_tile_share_tiles_and_not_a_pipeline() {
     let device = Description::typical("sm_90").unwrap();
     let recipe = Recipe::choose(&packed(RealToComplex, &[53, 9], 1 << 20), &device).unwrap();
     assert!(recipe.variants().len() > 2 && !recipe.to_string().contains("items"), "{recipe}");
+}
+
+#[test]
+fn a_tile_takes_the_few_columns_of_several_planes() {
+    let tuning = Tuning { small_tile_bytes: 4 * KIB, ..tiny_device() };
+    for batch in [1, 37] {
+        check_tuned(&packed(Complex, &[53, 3], batch), &tuning, &["bundles of 3 lines"]);
+        check_tuned(&packed(ComplexToReal, &[3, 53], batch), &tuning, &["bundles of 27 lines"]);
+    }
+    check(&packed(RealToComplex, &[10, 53, 3], 3), &["3 items", "bundles of 2 lines"]);
+}
+
+#[test]
+fn a_partial_pass_takes_real_rows_of_odd_length() {
+    for kind in [RealToComplex, ComplexToReal] {
+        check(&packed(kind, &[64, 45], 3), &["Partial { near"]);
+    }
 }
 
 #[test]
@@ -216,6 +260,21 @@ fn large_tiles_of_rows_or_columns_prefetch_a_later_one() {
 fn overlapping_half_spectra_are_all_read_before_any_is_overwritten() {
     let loops = vec![Axis { length: 500, input_stride: 4, output_stride: 8 }];
     check(&Problem { loops, in_place: true, ..packed(ComplexToReal, &[8], 1) }, &["to scratch"]);
+}
+
+#[test]
+fn a_row_too_long_for_shared_memory_stays_in_registers() {
+    let tuning = Tuning { block_registers: 32 * KIB, ..tiny_device() };
+    let rows = [
+        (Complex, 2048),
+        (Complex, 1540),
+        (RealToComplex, 4096),
+        (ComplexToReal, 3000),
+        (ComplexToReal, 1215),
+    ];
+    for (kind, length) in rows {
+        check_tuned(&packed(kind, &[length], 3), &tuning, &["in registers"]);
+    }
 }
 
 #[test]

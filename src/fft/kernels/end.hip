@@ -7,13 +7,14 @@ template <int P, bool IS_INPUT> struct End {
     static constexpr Reach REACH = TRAITS.reach;
     static constexpr bool IS_HINTED = TRAITS.is_hinted && REACH == Reach::Wide;
     static constexpr int STRIDE = TRAITS.stride;
+    static constexpr bool LINES_FIRST = TRAITS.lines_first;
     static constexpr bool IS_CHIRPED = TRAITS.is_chirped;
     static constexpr int TWIDDLE_LEVELS = TRAITS.twiddle_levels;
     static constexpr bool IS_PART = PASSES[P].is_part;
     static constexpr int POINTS = PASSES[P].points;
     static constexpr int ROW_POINTS = PASSES[P].row_points, ROWS = POINTS / ROW_POINTS;
     static constexpr bool HAS_ROW_STRIDE = TRAITS.has_row_stride;
-    static constexpr int LENGTH = POINTS + (PASSES[P].method == Method::Rader);
+    static constexpr int ROW_LENGTH = ROW_POINTS + (PASSES[P].method == Method::Rader);
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
     static constexpr bool FOLDS = FORM == Form::Hermitian && TRAITS.route != Route::Split;
 
@@ -40,22 +41,27 @@ template <int P, bool IS_INPUT> struct End {
     DEVICE Index whole_index(int point) const {
         return IS_PART ? line.place + pass.place_stride * point : point;
     }
-    DEVICE Index whole_length() const { return IS_PART || IS_CHIRPED ? pass.whole_length : LENGTH; }
+    DEVICE Index whole_length() const {
+        return IS_PART || IS_CHIRPED ? pass.whole_length : ROW_LENGTH;
+    }
 
-    // Which side of the middle of the whole transform a point is on: negative before it, zero on
-    // it. The first point of a run is below STEP, so for most of the run the compiler can tell.
+    // Which side of the middle of its whole row a point is on: negative before it, zero on it. The
+    // first point of a run is below STEP, so for most of the run the compiler can tell.
     template <int STEP> DEVICE int past_middle(int first, int r) const {
-        if (IS_CHIRPED) {
+        if constexpr (IS_CHIRPED) {
             const Index distance = 2 * whole_index(first + r * STEP) - whole_length();
             return distance < 0 ? -1 : distance > 0;
+        } else {
+            // A run lies along one row, or down one column.
+            if constexpr (ROWS > 1) first = remainder<ROW_POINTS>(first), r *= STEP < ROW_POINTS;
+            if (2 * r * STEP > ROW_LENGTH) return 1;
+            if (2 * (r + 1) * STEP <= ROW_LENGTH) return -1;
+            // In quarters of a point. The line's place is a fraction of one.
+            const i64 past_half = 2 * line.place - pass.place_stride;
+            const int fraction =
+                !IS_PART || line.place == 0 ? 0 : 2 + (past_half > 0) - (past_half < 0);
+            return 4 * (first + r * STEP) + fraction - 2 * ROW_LENGTH;
         }
-        if (2 * r * STEP > LENGTH) return 1;
-        if (2 * (r + 1) * STEP <= LENGTH) return -1;
-        // In quarters of a point. The line's place is a fraction of one.
-        const i64 past_half = 2 * line.place - pass.place_stride;
-        const int fraction =
-            !IS_PART || line.place == 0 ? 0 : 2 + (past_half > 0) - (past_half < 0);
-        return 4 * (first + r * STEP) + fraction - 2 * LENGTH;
     }
 
     // A Hermitian array holds the upper half of a spectrum as the conjugates of the lower.

@@ -66,7 +66,13 @@ template <int P> struct Source : End<P, true> {
     template <int STEP> DEVICE Value unfolded(int first, int r, Value value) const {
         const int past_middle = this->template past_middle<STEP>(first, r);
         if (past_middle > 0) return conjugate(value);
-        if (past_middle == 0 || (r == 0 && this->whole_index(first) == 0)) return {value.re, 0};
+        if constexpr (Base::ROWS > 1) {
+            const bool is_along_row = STEP < Base::ROW_POINTS;
+            const bool is_first = remainder<Base::ROW_POINTS>(first) == 0 && !(is_along_row && r);
+            if (past_middle == 0 || is_first) return value;
+        } else if (past_middle == 0 || (r == 0 && this->whole_index(first) == 0)) {
+            return {value.re, 0};
+        }
         return Real(this->mirrors_itself() ? 2 : 1) * value;
     }
 

@@ -47,6 +47,7 @@ struct Digits {
 struct Pass {
     Method method;
     bool is_part;
+    bool is_in_registers;
     EndTraits input;
     EndTraits output;
     int points;
@@ -54,6 +55,7 @@ struct Pass {
     int half_length;
     int plane_rows;
     int lines;
+    int bundle;
     int pitch;
     int swizzle_shift;
     int digit_count;
@@ -133,6 +135,7 @@ struct PassArguments {
     i64 place_stride;
     i64 fold_period;
     Loop lines;
+    Position bundle_step;
     Loop loops[MAX_LOOPS];
 };
 

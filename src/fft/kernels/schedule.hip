@@ -110,10 +110,16 @@ DEVICE void clear_counters(const Schedule& schedule) {
     if (counter < TICKET_LINE + u64(schedule.items) * PASS_COUNT) schedule.counters[counter] = 0;
 }
 
+template <int P> DEVICE void run_only_pass(const PassArguments& pass) {
+    const u32 tile = (pass.schedule.first_block + block_index()) / CLUSTER_BLOCKS;
+    if constexpr (PASSES[P].is_in_registers)
+        transform_in_registers<P>(pass, locate(pass, tile), EarlyDigits<P>{});
+    else transform_tile<P>(pass, locate(pass, tile), EarlyDigits<P>{});
+}
+
 KERNEL(transform, Arguments, arguments) {
     const PassArguments& pass = arguments.passes[0];
-    const u32 tile = (pass.schedule.first_block + block_index()) / CLUSTER_BLOCKS;
-    if constexpr (PASS_COUNT == 1) transform_tile<0>(pass, locate(pass, tile), EarlyDigits<0>{});
+    if constexpr (PASS_COUNT == 1) run_only_pass<0>(pass);
     else if (pass.schedule.mode == Mode::Clear) clear_counters(pass.schedule);
     else run_next_job(arguments, IndicesBelow<PASS_COUNT>{});
 }

@@ -98,17 +98,24 @@ template <int P> struct Split {
         else fetched.high[0].re = fetched.high[0].im = {};
     }
 
-    DEVICE static void join_pair(const T& tile, const Bin& own, const FetchedPair& fetched) {
+    DEVICE static void join(const T& tile, const Bin& own, const FetchedPair& fetched, Value& low,
+                            Value& high) {
         const Bin mirror = own.mirror();
-        Value low = own.prepared(tile, fetched.low), high = mirror.prepared(tile, fetched.high);
+        assign(low, own.prepared(tile, fetched.low));
+        assign(high, mirror.prepared(tile, fetched.high));
         if (ROWS == 1 && own.is_middle()) assign(high, low);
         if (own.k == 0) {
             keep_hermitian_part(tile, own, low);
             keep_hermitian_part(tile, mirror, high);
         }
         butterfly(low, high, {-fetched.root.im, fetched.root.re});
+    }
+
+    DEVICE static void join_pair(const T& tile, const Bin& own, const FetchedPair& fetched) {
+        Value low, high;
+        join(tile, own, fetched, low, high);
         own.write(tile, low);
-        if (own.k > 0 && !own.is_middle()) mirror.write(tile, high);
+        if (own.k > 0 && !own.is_middle()) own.mirror().write(tile, high);
     }
 
     // Among several rows the pairs at the edge need more loads, so they go last, by themselves.

@@ -32,6 +32,7 @@ DEVICE int renumber(int point, Indices<D...>) {
 template <int P> struct Tile {
     static constexpr Method METHOD = PASSES[P].method;
     static constexpr int POINTS = PASSES[P].points, LINES = PASSES[P].lines;
+    static constexpr int BUNDLE = PASSES[P].bundle;
     static constexpr int LAST = PASSES[P].digit_count - 1;
     static constexpr Route INPUT_ROUTE = PASSES[P].input.route;
     static constexpr Route OUTPUT_ROUTE = PASSES[P].output.route;
@@ -51,10 +52,13 @@ template <int P> struct Tile {
         constexpr int OUTPUT_STRIDE = PASSES[P].output.line_stride;
         const Position& step = pass.lines.step;
         if constexpr (LINES == 1) return origin;
-        return {origin.input + (INPUT_STRIDE != 0 ? INPUT_STRIDE : step.input) * line,
-                origin.output + (OUTPUT_STRIDE != 0 ? OUTPUT_STRIDE : step.output) * line,
-                origin.twiddle + step.twiddle * line, origin.place + step.place * line,
-                origin.fold + step.fold * line};
+        const int steps = BUNDLE > 1 ? quotient<BUNDLE>(line) : line;
+        Position own{origin.input + (INPUT_STRIDE != 0 ? INPUT_STRIDE : step.input) * steps,
+                     origin.output + (OUTPUT_STRIDE != 0 ? OUTPUT_STRIDE : step.output) * steps,
+                     origin.twiddle + step.twiddle * steps, origin.place + step.place * steps,
+                     origin.fold + step.fold * steps};
+        if constexpr (BUNDLE > 1) advance(own, pass.bundle_step, remainder<BUNDLE>(line));
+        return own;
     }
     DEVICE Source<P> source(int line) const { return {{pass, position(line)}}; }
     DEVICE Target<P> target(int line) const { return {{pass, position(line)}}; }
@@ -65,12 +69,19 @@ template <int P> struct Tile {
     }
 
     // Padding keeps a wave's accesses in different banks. A tile with no room for it is swizzled.
-    DEVICE static Value& at(int slot, int further = 0) {
-        constexpr int SHIFT = PASSES[P].swizzle_shift, BANK_ROW = 128 / sizeof(Value);
-        auto* const slots = shared_memory<Pack<Value, 1>>();
-        if constexpr (SHIFT == 0) return (slots + slot)[further].at[0];
-        slot += further;
-        return slots[slot ^ (slot >> SHIFT & (BANK_ROW - 1))].at[0];
+    template <class Slot = Value> DEVICE static Slot& at(int slot, int further = 0) {
+        constexpr int SHIFT = PASSES[P].swizzle_shift, BANKS = 128 / sizeof(Slot) - 1;
+        auto* const slots = shared_memory<Pack<Slot, 1>>();
+        if constexpr (SHIFT == 0) {
+            return (slots + slot)[further].at[0];
+        } else if constexpr (PASSES[P].pitch == POINTS && (POINTS & (POINTS - 1)) == 0) {
+            // Digits are then bits of their own, so most of `further` stays a constant offset.
+            const int bank = (further ^ further >> SHIFT) & BANKS;
+            return (slots + (slot ^ (slot >> SHIFT & BANKS) ^ bank))[further & ~BANKS].at[0];
+        } else {
+            slot += further;
+            return slots[slot ^ (slot >> SHIFT & BANKS)].at[0];
+        }
     }
 };
 

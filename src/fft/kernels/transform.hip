@@ -1,6 +1,6 @@
 // What a block does with one tile of one pass.
 
-// Where a tile's first line is, and how many lines are left from there on.
+// Where a tile's first line is, and how many lines it has, or bundles of them.
 struct Location {
     Position origin;
     int lines_present;
@@ -28,7 +28,7 @@ template <int P> DEVICE void prefetch_later_tile(const PassArguments& pass) {
     const u32 number = pass.schedule.first_block + block_index() + pass.schedule.prefetch_distance;
     if (number >= pass.tiles_per_item) return;
     const Location later = locate(pass, number);
-    const T tile{pass, later.origin, later.lines_present};
+    const T tile{pass, later.origin, later.lines_present * T::BUNDLE};
     constexpr int CACHE_LINE = 128, STEP = CACHE_LINE / sizeof(Stored);
     constexpr int ACROSS = divide_up(T::INPUT_LINES_FIRST ? T::LINES : T::POINTS, STEP);
     constexpr int COUNT = ACROSS * (T::INPUT_LINES_FIRST ? T::POINTS : T::LINES);
@@ -54,7 +54,7 @@ template <int P> using EarlyDigits = IndicesBelow<Tile<P>::LAST>;
 template <int P, int... D>
 DEVICE void transform_tile(const PassArguments& pass, const Location& location, Indices<D...>) {
     using T = Tile<P>;
-    const T tile{pass, location.origin, T::LINES == 1 ? 1 : location.lines_present};
+    const T tile{pass, location.origin, T::LINES == 1 ? 1 : location.lines_present * T::BUNDLE};
     if constexpr (T::INPUT_ROUTE == Route::Copied) Copy<P>::in(tile);
     if constexpr (T::INPUT_ROUTE == Route::Split) Split<P>::in(tile);
 

@@ -2,11 +2,10 @@
 //! kernels/cluster.hip has the idea.
 
 use super::one_block;
-use crate::fft::factors::is_smooth;
 use crate::fft::pass::{Core, Pass};
 use crate::fft::planner::Planner;
 use crate::fft::task::Task;
-use crate::fft::{Access, Kind, Precision};
+use crate::fft::{Kind, Precision};
 
 const LARGEST_PRIME: u64 = 13;
 
@@ -14,11 +13,7 @@ const LARGEST_PRIME: u64 = 13;
 pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     let Planner { problem, tuning, .. } = planner;
     let length = task.dimensions[task.axis()].length;
-    let is_plain_row = task.kind == Kind::Complex
-        && problem.axes.len() == 1
-        && [&task.source, &task.target].iter().all(|view| view.strides[task.axis()] == 1)
-        && [&problem.load, &problem.store] == [&Access::Direct; 2];
-    if !is_plain_row || !is_smooth(length, LARGEST_PRIME) {
+    if task.kind != Kind::Complex || !super::is_plain_row(planner, task, LARGEST_PRIME) {
         return None;
     }
     let first_radix = tuning.largest_radix;

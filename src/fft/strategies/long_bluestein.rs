@@ -11,7 +11,7 @@ use crate::fft::{Kind, Side};
 
 pub fn plan(planner: &mut Planner, task: &Task) {
     let length = task.dimensions[task.axis()].length;
-    let factors = padded_factors(planner, length);
+    let factors = padded_factors(planner, length, task.columns_in(&task.source));
     let padded_length = factors.iter().product();
     let digits = Digits::new(planner, task, &factors, None);
     let source = digits.view(&task.source, &digits.input_weights);
@@ -57,8 +57,9 @@ fn form(kind: Kind, side: Side) -> Form {
     }
 }
 
-/// The factors of the padded length. The last is the row: a power of two that fills a small tile.
-fn padded_factors(planner: &Planner, length: u64) -> Vec<u64> {
+/// The factors of the padded length. The last is the row: a power of two that fills a small tile,
+/// or a medium one together with its neighbours among the `columns`.
+fn padded_factors(planner: &Planner, length: u64, columns: u64) -> Vec<u64> {
     /// What the trips through memory cost, in instructions per point.
     const MEMORY_COST: f64 = 100.0;
     /// More rows need less padding, but a row that fills a small tile is worth having few.
@@ -67,6 +68,8 @@ fn padded_factors(planner: &Planner, length: u64) -> Vec<u64> {
     let (tuning, least) = (planner.tuning, one_block::least_padding(length));
     let small_row = tuning.small_tile_bytes / planner.value_bytes();
     let row = (least / USUAL_ROWS).clamp(small_row, 2 * small_row).min(least / FEWEST_ROWS);
+    let neighbours = columns.min(planner.values_per_run());
+    let row = row.min(tuning.medium_tile_bytes / planner.value_bytes() / neighbours);
     let row = 1 << row.max(2).ilog2();
 
     let cost = |rows: u64| rows as f64 * (MEMORY_COST + one_block::arithmetic_cost(rows));

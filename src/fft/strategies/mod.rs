@@ -5,13 +5,16 @@ mod four_step;
 mod long_bluestein;
 mod one_block;
 pub mod partial;
+mod registers;
 
+use super::Access;
 use super::factors::is_smooth;
 use super::planner::Planner;
 use super::task::Task;
 
 pub fn plan(planner: &mut Planner, task: &Task) {
-    if let Some(pass) = one_block::pass(planner, task).or_else(|| cluster::pass(planner, task)) {
+    let in_one_pass = [one_block::pass, cluster::pass, registers::pass];
+    if let Some(pass) = in_one_pass.iter().find_map(|strategy| strategy(planner, task)) {
         planner.passes.push(pass);
     } else if is_smooth(task.dimensions[task.axis()].length, planner.tuning.largest_prime) {
         four_step::plan(planner, task);
@@ -22,4 +25,13 @@ pub fn plan(planner: &mut Planner, task: &Task) {
 
 pub fn fits_one_block(planner: &Planner, task: &Task) -> bool {
     one_block::pass(planner, task).is_some()
+}
+
+/// Whether `task` is the whole problem: adjacent points with no callback, and no larger prime.
+fn is_plain_row(planner: &Planner, task: &Task, largest_prime: u64) -> bool {
+    let problem = planner.problem;
+    problem.axes.len() == 1
+        && [&task.source, &task.target].iter().all(|view| view.strides[task.axis()] == 1)
+        && [&problem.load, &problem.store] == [&Access::Direct; 2]
+        && is_smooth(task.dimensions[task.axis()].length, largest_prime)
 }

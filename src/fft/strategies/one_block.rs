@@ -57,7 +57,12 @@ fn plain_to_suit_memory(planner: &Planner, task: &Task) -> Pass {
     }
     let largest_radix = tuning.largest_radix.min(MODEST_RADIX);
     let modest = plain(&Tuning { largest_radix, ..tuning.clone() }, task);
-    if must_be_copied(task, &pass.core) || memory_hides_stages(planner, task, &modest) {
+    // With half the bytes to a point, memory hides little, and one stage is the least there can be.
+    let is_one_odd_butterfly =
+        task.kind != Kind::Complex && !pass.core.is_halved && pass.core.radices.concat().len() == 1;
+    if must_be_copied(task, &pass.core)
+        || (memory_hides_stages(planner, task, &modest) && !is_one_odd_butterfly)
+    {
         pass = modest;
     }
     if let [radices] = &mut pass.core.radices[..]
@@ -100,9 +105,10 @@ fn put_best_aligned_last(radices: &mut [u64]) {
     }
 }
 
-/// A real line of even length takes half as many complex points.
+/// A real row of even length takes half as many complex points. Among others it needs two at least.
 fn is_halved(task: &Task) -> bool {
-    task.kind != Kind::Complex && task.dimensions[task.axis()].length.is_multiple_of(2)
+    let length = task.dimensions[task.axis()].length;
+    task.kind != Kind::Complex && length.is_multiple_of(2) && (length > 2 || task.axes.len() == 1)
 }
 
 /// Needs a smooth length.
@@ -117,8 +123,8 @@ pub fn plain(tuning: &Tuning, task: &Task) -> Pass {
     Pass::new(task, Core { is_halved, ..core })
 }
 
-/// Whether several axes lie so that they can be one line. Real rows must be of even length, and
-/// their split reads some elements twice, which no callback may see.
+/// Whether several axes lie so that they can be one line. The split of halved rows reads some
+/// elements twice, which no callback may see.
 fn can_form_one_line(planner: &Planner, task: &Task) -> bool {
     let (first, last) = (task.axes.start, task.axis());
     let is_in_order = |view: &View| {
@@ -127,14 +133,10 @@ fn can_form_one_line(planner: &Planner, task: &Task) -> bool {
         };
         view.strides[last - 1] > view.strides[last] && (first..last - 1).all(is_packed)
     };
-    let can_split = task.dimensions[last].length.is_multiple_of(2)
-        && task.dimensions[last].length > 2
-        && task.source.strides[last] == 1
+    let can_split = task.source.strides[last] == 1
         && task.target.strides[last] == 1
         && planner.problem.load == Access::Direct;
-    is_in_order(&task.source)
-        && is_in_order(&task.target)
-        && (task.kind == Kind::Complex || can_split)
+    is_in_order(&task.source) && is_in_order(&task.target) && (can_split || !is_halved(task))
 }
 
 fn rader(tuning: &Tuning, length: u64) -> Option<Core> {

@@ -29,7 +29,8 @@ fn near_length(planner: &Planner, array: &Array, separate_passes: usize) -> Opti
     if separate_passes < lengths.len() || overwrites_input {
         return None;
     }
-    let row_points = if array.whole.kind == Kind::Complex { row } else { row / 2 };
+    let is_halved = array.whole.kind != Kind::Complex && row.is_multiple_of(2);
+    let row_points = if is_halved { row / 2 } else { row };
     if row_points < 2 {
         return None;
     }
