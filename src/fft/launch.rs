@@ -138,7 +138,7 @@ fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPas
     let most_lines = own_loops
         .map(|own| own.length)
         .fold(batch::most_transforms(planner.problem), u64::saturating_mul);
-    let is_scarce = 2 * most_lines.div_ceil(shape.lines) <= device.multiprocessors.into();
+    let is_scarce = most_lines.div_ceil(shape.lines) <= u64::from(device.multiprocessors / 2);
     // Even the narrower tile should outlast the start of its kernel.
     if !is_scarce || shape.bytes() <= tuning.medium_tile_bytes {
         return usual;

@@ -21,6 +21,20 @@ fn many_more_random_transforms_match_the_reference() {
     in_own_process(HARSH, || check_seeds(24..1000));
 }
 
+/// These are the shapes whose tiles take odd real rows whole, or bundles of a few lines.
+#[test]
+#[ignore = "compiles hundreds of kernels"]
+fn small_planes_and_volumes_match_the_reference() {
+    let cases = (0..120).map(|seed| {
+        let random = &mut Rng::with_seed(seed);
+        let rank = random.usize(2..=3);
+        let length = |_| random.choice([2, 3, 4, 5, 7, 9, 15, 17, 35, 53]).unwrap();
+        let lengths: Vec<_> = (0..rank).map(length).collect();
+        random_case_of(random, &lengths, MOST_POINTS / lengths.iter().product::<usize>())
+    });
+    in_own_process(HARSH, || check_all(&cases.collect::<Vec<_>>(), Case::check));
+}
+
 #[test]
 fn inputs_may_overlap() {
     let side = |stride, distance| Embedding { lengths: vec![16], stride, distance };
@@ -48,13 +62,17 @@ pub fn random_case(random: &mut Rng) -> Case {
     let mut room = MOST_POINTS;
     let mut lengths: Vec<_> = (0..rank).map(|_| random_length(random, &mut room)).collect();
     random.shuffle(&mut lengths);
+    random_case_of(random, &lengths, room)
+}
+
+fn random_case_of(random: &mut Rng, lengths: &[usize], most_batch: usize) -> Case {
     let mut case = Case {
         precision: random.choice([Precision::Half, Precision::Single, Precision::Double]).unwrap(),
-        batch: random.choice([1, 2, 3, 17, 100]).unwrap().min(room),
+        batch: random.choice([1, 2, 3, 17, 100]).unwrap().min(most_batch),
         in_place: random.bool(),
         scale: random.choice([1.0, 1.0, -0.375]).unwrap(),
         is_misaligned: random.u8(..4) == 0,
-        ..Case::new(random.choice(KINDS).unwrap(), &lengths)
+        ..Case::new(random.choice(KINDS).unwrap(), lengths)
     };
     case.embeddings = match random.u8(..4) {
         0 => None,

@@ -17,6 +17,8 @@ template <int P, bool IS_INPUT> struct End {
     static constexpr int ROW_LENGTH = ROW_POINTS + (PASSES[P].method == Method::Rader);
     // Whether a real transform's symmetry is this end's business, and not a split stage's.
     static constexpr bool FOLDS = FORM == Form::Hermitian && TRAITS.route != Route::Split;
+    // Whether the tile's own points are real here, with no root between them and memory.
+    static constexpr bool IS_PLAINLY_REAL = FORM == Form::Real && !IS_CHIRPED && !TWIDDLE_LEVELS;
 
     using Part = Either<TRAITS.is_widened, Real, Storage>;
     using Stored = Complex<Part>;

@@ -127,6 +127,10 @@ template <int P, int D, Numbering ORDER> struct Butterfly {
             else assign(Tile<P>::at(slot, r * SLOT_STEP), points[r]);
         }
     }
+    DEVICE void write_reals() const {
+        const int slot = first_slot();
+        UNROLL for (int r = 0; r < RADIX; r++) Tile<P>::at(slot, r * SLOT_STEP).re = points[r].re;
+    }
 
     // The roots that join this digit to the later ones of its axis.
     DEVICE void twiddle(const PassArguments& pass) {
@@ -180,6 +184,9 @@ template <int P, int D, Way WAY> struct Stage {
     static constexpr int AT_ONCE =
         LOADS ? Pieces::rounds_at_once(POINTS_IN_REGISTERS - B::RADIX / 2) : 1;
     static constexpr bool REPEATS = AT_ONCE < Pieces::ROUNDS;
+    // Seeing which imaginary parts are zero or unused, the compiler drops their arithmetic.
+    static constexpr bool READS_REALS = IS_FIRST && Source<P>::IS_PLAINLY_REAL;
+    static constexpr bool WRITES_REALS = IS_LAST && Target<P>::IS_PLAINLY_REAL;
     using Fetched = typename T::Stored[AT_ONCE][B::RADIX];
 
     DEVICE static void fetch_ahead(const T& tile, int round, Fetched& fetched) {
@@ -213,6 +220,7 @@ template <int P, int D, Way WAY> struct Stage {
                     source.template prepare<B::STEP>(b.first, fetched[i], b.points);
                 } else {
                     b.read();
+                    if constexpr (READS_REALS) UNROLL for (Value& point : b.points) point.im = 0;
                 }
                 if constexpr (WAY == Way::Backward) b.twiddle(tile.pass);
                 butterfly(b.points);
@@ -221,7 +229,8 @@ template <int P, int D, Way WAY> struct Stage {
                     b.multiply_by_spectrum(tile);
                     butterfly(b.points);
                 }
-                if constexpr (!STORES) b.write();
+                if constexpr (!STORES && WRITES_REALS) b.write_reals();
+                else if constexpr (!STORES) b.write();
                 else tile.target(b.line).template store<B::STEP>(b.first, b.points);
             }
         } while (REPEATS && (round += AT_ONCE) < Pieces::ROUNDS);

@@ -106,7 +106,7 @@ fn put_best_aligned_last(radices: &mut [u64]) {
 }
 
 /// A real row of even length takes half as many complex points. Among others it needs two at least.
-fn is_halved(task: &Task) -> bool {
+pub fn is_halved(task: &Task) -> bool {
     let length = task.dimensions[task.axis()].length;
     task.kind != Kind::Complex && length.is_multiple_of(2) && (length > 2 || task.axes.len() == 1)
 }

@@ -23,15 +23,16 @@ const MOST_STAGES: usize = 4;
 /// The pass with the fewest stages that the registers can hold, if any.
 pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     let tuning = planner.tuning;
-    if !super::is_plain_row(planner, task, LARGEST_PRIME) {
+    let length = task.dimensions[task.axis()].length;
+    let points = if one_block::is_halved(task) { length / 2 } else { length };
+    let parts_fit = points * planner.value_bytes() <= 2 * tuning.largest_tile_bytes;
+    if !parts_fit || !super::is_plain_row(planner, task, LARGEST_PRIME) {
         return None;
     }
     [tuning.largest_radix, tuning.largest_radix.min(MODEST_RADIX)].into_iter().find_map(|radix| {
         let mut pass = one_block::plain(&Tuning { largest_radix: radix, ..tuning.clone() }, task);
-        let fits = pass.core.points() * planner.value_bytes() <= 2 * tuning.largest_tile_bytes
-            && pass.core.radices[0].len() <= MOST_STAGES;
-        pass.core.holders = Some(holders(planner, &pass.core).filter(|_| fits)?);
-        Some(pass)
+        pass.core.holders = Some(holders(planner, &pass.core)?);
+        (pass.core.radices[0].len() <= MOST_STAGES).then_some(pass)
     })
 }
 
