@@ -18,7 +18,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
         Map::AddMultiple(Scalar::constant(F32, 2.0)).variant(F16),
         givens::variant(F32, "make_modified_rotation"),
         substitution::team_variant(C64),
-        Terms::HermitianPair.variant(C32),
+        Terms::HermitianPair.variant(C32, [2, 4]),
     ];
     let handing_over = [
         symmetric_product::variant(device, F64),
