@@ -1,6 +1,7 @@
 //! How `matrix_vector.hip` shares a product out among threads.
 
 use super::product::Product;
+use crate::blas::packs::PACK_BYTES;
 use crate::blas::prelude::*;
 use crate::blas::teams::{THREADS, Teams};
 use crate::gpu::Description;
@@ -10,6 +11,8 @@ pub const RESIDENT_BLOCKS: i64 = 4;
 const FEWEST_PATCHES: i64 = 4;
 /// With up to this many for each thread, one block is done before several could add up their sums.
 const QUICK_PATCHES: i64 = 16;
+/// The same for patches whose elements are loaded one by one.
+const QUICK_UNALIGNED_PATCHES: i64 = 8;
 /// How many threads lie side by side down a column: to cover a cache line, the choices from there
 /// up, and where that leaves too few strips.
 const LINE_WIDTH: i64 = 8;
@@ -32,6 +35,7 @@ struct Work {
     transposes: bool,
     /// Narrow strips would fetch the same lines from memory.
     needs_wide_strips: bool,
+    quick_patches: i64,
     outputs: i64,
     terms: i64,
     diagonals: i64,
@@ -47,10 +51,13 @@ impl Split {
         let (op, shape) = (product.reading.op(), product.a.shape);
         let (outputs, terms) = op.shape(shape.rows, shape.columns);
         let (sums, terms_per_patch) = product.reading.patch(product.a.data_type());
+        let is_aligned = product.a.has_columns_aligned_to(PACK_BYTES);
+        let quick_patches = if is_aligned { QUICK_PATCHES } else { QUICK_UNALIGNED_PATCHES };
         let work = Work {
             transposes: op.transposes(),
             needs_wide_strips: !product.a.has_columns_aligned_to(FETCH_BYTES)
                 && product.cached_share(device, members) < 1.0,
+            quick_patches,
             outputs,
             terms,
             diagonals: product.a.diagonals(),
@@ -94,7 +101,7 @@ impl Work {
     }
 
     fn is_quick(&self, width: i64) -> bool {
-        width * self.patches(width) <= QUICK_PATCHES * THREADS
+        width * self.patches(width) <= self.quick_patches * THREADS
     }
 
     /// Narrower strips cost less than sums that are handed over between blocks.
