@@ -14,6 +14,10 @@ constexpr u32 PAIR = 2;
 DEVICE int own_row() { return thread_index() / (PAIR * TURNS) * PAIR + thread_index() % PAIR; }
 DEVICE int own_turn() { return thread_index() / PAIR % TURNS; }
 
+// Unless NVIDIA's compiler can tell that a whole wave takes a branch, it compiles each shuffle in
+// it twice. It can if the condition comes from a shuffle.
+DEVICE int own_wave() { return shuffle(wave_index(), 0); }
+
 template <class E> DEVICE E sum_over_turns(E sum) {
     UNROLL for (int distance = PAIR; distance < PAIR * TURNS; distance *= 2)
         sum = sum + shuffle_xor(sum, distance);
@@ -72,7 +76,7 @@ struct DiagonalBlock {
 
     // A row's lanes solve for that row of the inverse, from the diagonal to the left.
     DEVICE void invert() {
-        const int turn = own_turn(), rows_to_this_wave = (wave_index() + 1) * (WAVE_SIZE / TURNS);
+        const int turn = own_turn(), rows_to_this_wave = (own_wave() + 1) * (WAVE_SIZE / TURNS);
         UNROLL for (int k = 0; k < SHARE; k++)
             inverse[k] = convert<T>(k * TURNS + turn == own_row() ? 1 : 0);
         UNROLL for (int last = SHARE - 1; last >= 0; last--) {
@@ -118,7 +122,7 @@ struct DiagonalBlock {
     DEVICE T solve_by_substitution(T right_side, int rows, int diagonals_below) {
         shared.right_sides.set_own_row(right_side);
         block_barrier();
-        if (wave_index() == 0) substitute_in_wave(rows, diagonals_below);
+        if (own_wave() == 0) substitute_in_wave(rows, diagonals_below);
         block_barrier();
         return shared.solution[own_row()];
     }

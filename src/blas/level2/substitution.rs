@@ -146,12 +146,13 @@ pub fn strip_variant(device: &Description, data_type: DataType) -> Variant {
     const SHARED_VECTORS: i64 = 10;
     let height = strip_height(data_type);
     let shared_bytes = (height + SHARED_VECTORS) * height * data_type.bytes();
+    let tiles = if device.vendor == Vendor::Nvidia { TILES } else { TILES / 2 };
     STRIP_SUBSTITUTION
         .variant((height * THREADS_PER_ROW) as u32)
         .shared_bytes(shared_bytes as u32)
         .alias("T", data_type.name())
         .int("HEIGHT", height)
-        .int("TILES", if device.vendor == Vendor::Nvidia { TILES } else { TILES / 2 })
+        .int("TILES", tiles)
         .int("ATTEMPTS", ATTEMPTS)
         .int("SHARED_BYTES", shared_bytes)
 }

@@ -17,6 +17,36 @@ struct Arguments {
     i32 first_row, conjugates, has_unit_diagonal, is_stored_by_rows;
 };
 
+struct Place {
+    int row, column;
+    const T* address;
+};
+
+// The order in which a group loads a triangle. It pairs each long line with a short one, which it
+// walks from the far corner. So no thread is idle, and neighbours read neighbours in memory.
+struct Folding {
+    static constexpr int LAST = ORDER - 1;
+    static_assert(GROUP % ORDER == 0);
+
+    const bool by_rows;
+    const T* const corner;
+    const i64 to_far_corner, along_step, line_step;
+
+    DEVICE Folding(View<const T>::Member triangle, bool by_rows)
+        : by_rows(by_rows), corner(&triangle(0, 0)),
+          to_far_corner(LAST * (triangle.down + triangle.across)),
+          along_step(by_rows ? triangle.across : triangle.down),
+          line_step(by_rows ? triangle.down : triangle.across) {}
+
+    DEVICE Place place(u32 rank, int step) const {
+        const int along = rank % ORDER, line = rank / ORDER + step * (GROUP / ORDER);
+        const int row = by_rows ? line : along, column = by_rows ? along : line;
+        const i64 offset = along * along_step + line * line_step;
+        if ((along < line) == by_rows) return {row, column, corner + offset};
+        return {LAST - row, LAST - column, corner + (to_far_corner - offset)};
+    }
+};
+
 // For a solve, the elements off the diagonal are negated.
 struct SharedTriangle {
     T* const elements = shared_memory<T>() + thread_index() / GROUP * TRIANGLE_ELEMENTS;
@@ -32,38 +62,27 @@ struct SharedTriangle {
 
     DEVICE void load(const Arguments& job, i64 member) const {
         constexpr int STEPS = ORDER * ORDER / 2 / GROUP;
-        constexpr int IN_FLIGHT = smaller<int>(STEPS, sizeof(T) <= 8 ? 16 : 4);
+        constexpr int IN_FLIGHT = smaller(STEPS, MOST_IN_FLIGHT);
         const auto triangle = job.triangle.of(member);
         const u32 rank = u32(thread_index()) % GROUP;
         const auto taken = [&](T stored) { return job.conjugates ? conjugate(stored) : stored; };
         const bool has_diagonal = rank >= job.first_row && rank < ORDER && !job.has_unit_diagonal;
         const T diagonal = has_diagonal ? triangle(rank, rank) : convert<T>(1);
+        const Folding folding(triangle, job.is_stored_by_rows);
         ROLLED for (int first = 0; first < STEPS; first += IN_FLIGHT) {
             T values[IN_FLIGHT];
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
-                const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
+                const Place at = folding.place(rank, first + i);
                 const bool is_stored = at.column >= job.first_row && at.column < at.row;
-                values[i] = is_stored ? triangle(at.row, at.column) : T{};
+                values[i] = is_stored ? *at.address : T{};
             }
             UNROLL for (int i = 0; i < IN_FLIGHT; i++) {
-                const Place at = folded((first + i) * GROUP + rank, job.is_stored_by_rows);
+                const Place at = folding.place(rank, first + i);
                 if (at.column < at.row)
                     (*this)(at.row, at.column) = taken(SOLVES ? -values[i] : values[i]);
             }
         }
         if (rank < ORDER) (*this)(rank, rank) = taken(diagonal);
-    }
-
-    struct Place {
-        int row, column;
-    };
-
-    // Pairs each long line of the triangle with a short one, so that no thread is idle, and
-    // neighbouring threads read neighbours in memory.
-    static DEVICE Place folded(u32 index, bool by_rows) {
-        const int line = index / ORDER, along = index % ORDER, last = ORDER - 1;
-        const Place at = along < line ? Place{last - along, last - line} : Place{along, line};
-        return by_rows ? Place{last - at.column, last - at.row} : at;
     }
 };
 
@@ -137,7 +156,7 @@ KERNEL(triangular_leaf, Arguments, job) {
         if (GROUP <= WAVE_SIZE) wave_barrier();
         else block_barrier();
         if (GROUP > WAVE_SIZE && first_vector - lane_index() / LANES >= job.vectors) return;
-        for_each_constant<SLOTS>([&](auto step) {
+        for_each_constant<SLOTS>([&](auto step) INLINED {
             constexpr int SLOT = SOLVES ? decltype(step)::value : SLOTS - 1 - decltype(step)::value;
             if ((SLOT + 1) * LANES > job.first_row) vectors.apply<SLOT>(triangle, job.first_row);
         });

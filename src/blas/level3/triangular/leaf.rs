@@ -120,6 +120,15 @@ impl Leaf {
         (UNROLLED_SLOTS / slots).clamp(1, self.lanes.min(LONGEST_RUN))
     }
 
+    /// The elements of the triangle that a thread loads together, beside its vectors.
+    fn most_in_flight(self) -> i64 {
+        match self.data_type {
+            DataType::C64 => 4,
+            _ if self.order / self.lanes >= UNROLLED_SLOTS => 8,
+            _ => 16,
+        }
+    }
+
     /// With a gap that puts the triangles of one wave in different banks.
     fn triangle_elements(self) -> i64 {
         self.order * (self.order + self.lanes + 2) / 2 + self.lanes
@@ -143,6 +152,7 @@ impl Leaf {
             .int("LANES", self.lanes)
             .int("VECTORS", self.vectors_per_team)
             .int("RUN", self.run_of_columns())
+            .int("MOST_IN_FLIGHT", self.most_in_flight())
             .int("GROUP", self.group)
             .int("TRIANGLE_ELEMENTS", self.triangle_elements())
     }

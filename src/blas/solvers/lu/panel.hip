@@ -54,11 +54,20 @@ struct Strip {
         }
     }
 
+    // Calls `body` with each element that is held, from column `first` on, and its place in memory.
+    template <class Body> DEVICE void for_each_element(int first, Body body) {
+        T* column = &a(thread_index(), -first);
+        UNROLL for (int j = 0; j < STRIP; j++, column += a.leading_dimension) {
+            if (u32(j - first) >= u32(width)) continue;
+            UNROLL for (int r = 0; r < ROWS; r++)
+                if (r * THREADS + thread_index() < height) body(held[r].at[j], column[r * THREADS]);
+        }
+    }
+
     // Gives the first column whose pivot is zero, or else the width. Only the first wave knows.
     DEVICE int factor(bool pivoting) {
-        for_each_row([&](int i, Row& row) {
-            UNROLL for (int j = 0; j < STRIP; j++) row.at[j] = j < width ? a(i, j) : T{};
-        });
+        UNROLL for (Row& row : held) row = {};
+        for_each_element(0, [](T& own, T in_matrix) INLINED { own = in_matrix; });
         const bool wave_has_rows = wave_index() * WAVE_SIZE < height;
         int first_zero = width;
         ROLLED for (int k = 0; k < width; k++) {
@@ -66,25 +75,23 @@ struct Strip {
             block_barrier();
             if (wave_has_rows && eliminate(k) == T{}) first_zero = smaller(first_zero, k);
         }
-        for_each_row([&](int i, Row& row) {
-            // A narrow strip has not rotated all the way round.
-            UNROLL for (int j = 0; j < STRIP; j++)
-                if (j >= STRIP - width) a(i, j - (STRIP - width)) = row.at[j];
-            if (i < STRIP) static_cast<Row&>(shared.square[i]) = row;
-        });
+        // A narrow strip has not rotated all the way round.
+        for_each_element(STRIP - width, [](T own, T& in_matrix) INLINED { in_matrix = own; });
+        if (const int i = thread_index(); i < smaller(STRIP, height))
+            static_cast<Row&>(shared.square[i]) = ROWS > 0 ? held[0] : Row{a(i, 0)};
         block_barrier();
         return first_zero;
     }
 
     DEVICE void offer_pivot(int k, bool pivoting) {
         Claim claim;
-        for_each_row([&](int i, Row& row) {
+        for_each_row([&](int i, Row& row) INLINED {
             if (i == k || (pivoting && i > k)) claim.yield_to(Claim::of(row.at[0], i));
         });
         claim = claim.best_among<WAVE_SIZE>();
         auto& offers = shared.offers[k % 2];
         if (lane_index() == 0) offers.claims[wave_index()] = claim;
-        for_each_row([&](int i, Row& row) {
+        for_each_row([&](int i, Row& row) INLINED {
             if (i == claim.place) static_cast<Row&>(offers.best_rows[wave_index()]) = row;
             if (i == k) static_cast<Row&>(offers.top_row) = row;
         });
@@ -99,7 +106,7 @@ struct Strip {
         if (thread_index() == 0) shared.pivots[k] = pivot_row;
         const Row& above = offers.best_rows[pivot_row % THREADS / WAVE_SIZE];
         const Divisor<T> divisor = divisor_for(above.at[0]);
-        for_each_row([&](int i, Row& row) {
+        for_each_row([&](int i, Row& row) INLINED {
             if (i == k || i == pivot_row) row = i == k ? above : offers.top_row;
             if (i > k) {
                 row.at[0] = divisor.divide(row.at[0]);
@@ -154,7 +161,7 @@ struct Strip {
     DEVICE void eliminate_in(int i, int from, int first, int count) const {
         Row row;
         UNROLL for (int k = 0; k < STRIP; k++) row.at[k] = a(i, k);
-        transform(i, from, first, count, [&](T value, int j) {
+        transform(i, from, first, count, [&](T value, int j) INLINED {
             UNROLL for (int k = 0; k < STRIP; k++)
                 value = fused(-row.at[k], shared.tops[j].at[k], value);
             return value;

@@ -22,8 +22,9 @@ const THREAD_BYTES: i64 = 256;
 const WIDEST_STRIP: i64 = 16;
 /// How many other columns are brought up to date together.
 const MOST_COLUMNS: i64 = 128;
-/// What a thread loads of those before it stores any.
+/// What a thread loads of those before it stores any. More would be no faster, and slow to compile.
 const IN_FLIGHT_BYTES: i64 = 64;
+const MOST_IN_FLIGHT: i64 = 8;
 /// Beyond this many strips, the GEMM engine updates a panel faster than its one block does.
 const MOST_STRIPS: i64 = 8;
 
@@ -86,7 +87,7 @@ impl Panel {
             .int("ROWS", self.rows)
             .int("STRIP", self.strip)
             .int("COLUMNS", columns)
-            .int("IN_FLIGHT", (IN_FLIGHT_BYTES / self.data_type.bytes()).min(WIDEST_STRIP))
+            .int("IN_FLIGHT", (IN_FLIGHT_BYTES / self.data_type.bytes()).min(MOST_IN_FLIGHT))
             .int("SHARED_BYTES", shared_bytes)
     }
 
