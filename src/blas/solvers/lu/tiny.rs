@@ -21,6 +21,8 @@ const ROLLED_COLUMNS: i64 = 4;
 const SHORT_ROW_BYTES: i64 = 16;
 /// With fewer members for each multiprocessor, a kernel for one size is not worth compiling.
 const BUSY_MEMBERS: i64 = 4;
+/// But these sizes are few and quick to compile, and a panel takes longer to start than they do.
+const LARGEST_IN_ANY_BATCH: i64 = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -34,7 +36,8 @@ struct Arguments {
 }
 
 pub fn suits(order: i64, members: i64, device: &Description) -> bool {
-    order <= LARGEST_ORDER && members >= BUSY_MEMBERS * i64::from(device.multiprocessors)
+    let is_busy = members >= BUSY_MEMBERS * i64::from(device.multiprocessors);
+    order <= if is_busy { LARGEST_ORDER } else { LARGEST_IN_ANY_BATCH }
 }
 
 fn lanes(order: i64) -> i64 {
