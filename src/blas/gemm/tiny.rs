@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::arguments::Destination;
 use super::arithmetic::{Arithmetic, Family};
 use super::{Product, Shape};
+use crate::blas::packs::PACK_BYTES;
 use crate::blas::prelude::*;
 use crate::gpu::Description;
 use crate::jit::{Program, Variant};
@@ -27,58 +28,54 @@ const LONGEST_SIDE: i64 = 128;
 /// Those of a block, unless one team needs more.
 const THREADS: i64 = 128;
 const MOST_THREADS: i64 = 512;
+/// What a thread has in flight from A and B.
 const MOST_HELD_BYTES: i64 = 384;
+const PREFERRED_HELD_BYTES: i64 = 128;
 /// A smaller batch does not repay a kernel of its own.
 const FEWEST_MEMBERS: i64 = 1024;
+/// The least and the most n of those that share a kernel.
+const CLASSES_OF_N: [[i64; 2]; 4] = [[1, 4], [5, 16], [17, 48], [49, LONGEST_SIDE]];
+/// The share of a multiprocessor's shared memory that a block may take.
+const FEWEST_RESIDENT_BLOCKS: u32 = 4;
 
-/// How a block is divided: into `members` teams, whose threads have `m` x `n` results each.
+/// A block has a team for each of its members, whose threads have `m` x `n` results each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TinyDesign {
     pub m: i64,
     pub n: i64,
-    pub members: i64,
+    threads: i64,
+    shared_bytes: i64,
 }
 
 /// An operand in shared memory.
 struct Tile {
     /// Elements that move together.
     width: i64,
+    /// Whether it lies along k although the operand does not.
+    is_turned: bool,
     pitch: i64,
     size: i64,
 }
 
-impl Tile {
-    fn of(shape: &Shape, operand: usize) -> Self {
-        let rows = [shape.m, shape.n][operand];
-        let (length, lines) =
-            if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
-        let (stored, pack) = (shape.types.stored[operand].bytes(), pack(shape));
-        let fits = |&width: &i64| {
-            width <= pack
-                && length % width == 0
-                && width * stored <= shape.alignment[operand].certain()
-        };
-        let width = [4, 2].into_iter().find(fits).unwrap_or(1);
-        // Threads that read the same k of different lines then meet different banks.
-        let pitch = if shape.k_major[operand] { ((length / width) | 1) * width } else { length };
-        Self { width, pitch, size: divide_up(lines * pitch, pack) * pack }
-    }
+/// A product, and the range of n that its kernel serves.
+#[derive(Clone, Copy)]
+struct Class<'a> {
+    shape: &'a Shape,
+    least_n: i64,
+    most_n: i64,
 }
 
 pub fn is_short(shape: &Shape) -> bool {
-    let has_doubles = shape.types.total().real() == DataType::F64;
-    let short = if has_doubles { SHORT_SIDE_OF_DOUBLES } else { SHORT_SIDE };
-    shape.m.max(shape.n).max(shape.k) <= short
+    shape.m.max(shape.n).max(shape.k) <= short_side(shape)
 }
 
-/// The elements of shared memory in its widest access.
-fn pack(shape: &Shape) -> i64 {
-    16 / shape.types.total().bytes()
+/// A square B or C has a kernel to itself. So no more than six serve one m and k.
+pub fn knows_n(shape: &Shape) -> bool {
+    shape.n == shape.m || shape.n == shape.k
 }
 
-/// An odd number of packs, which spreads the teams of a wave over the banks.
-fn member_size(shape: &Shape) -> i64 {
-    (((Tile::of(shape, 0).size + Tile::of(shape, 1).size) / pack(shape)) | 1) * pack(shape)
+fn short_side(shape: &Shape) -> i64 {
+    if shape.types.total().real() == DataType::F64 { SHORT_SIDE_OF_DOUBLES } else { SHORT_SIDE }
 }
 
 fn suits(shape: &Shape, arithmetic: Arithmetic) -> bool {
@@ -90,15 +87,82 @@ fn suits(shape: &Shape, arithmetic: Arithmetic) -> bool {
         && arithmetic.family != Family::HalfFma
 }
 
-/// The most rows and columns of a thread's results. The longer k is, the more a thread must reuse
-/// what it reads from shared memory.
-fn largest_share(shape: &Shape) -> (i64, i64) {
-    match shape.k.min(shape.m.max(shape.n)) {
-        ..=8 if shape.m * shape.n > 4 * THREADS && !is_short(shape) => (2, 8),
-        ..=8 => (1, 4),
-        9..=24 => (3, 3),
-        49.. if shape.types.total().bytes() == 4 => (6, 6),
-        _ => (4, 4),
+impl<'a> Class<'a> {
+    fn of(shape: &'a Shape) -> Self {
+        let class = CLASSES_OF_N.into_iter().find(|&[_, most]| shape.n <= most);
+        let [least_n, most_n] = class.filter(|_| !knows_n(shape)).unwrap_or([shape.n; 2]);
+        Self { shape, least_n, most_n }
+    }
+
+    fn element_bytes(self) -> i64 {
+        self.shape.types.total().bytes()
+    }
+
+    /// The elements of shared memory in its widest access.
+    fn pack(self) -> i64 {
+        PACK_BYTES / self.element_bytes()
+    }
+
+    fn tile(self, operand: usize, rows: i64) -> Tile {
+        let Self { shape, .. } = self;
+        let is_turned = operand == 1 && !shape.k_major[1] && !knows_n(shape);
+        let along_k = shape.k_major[operand] || is_turned;
+        let (length, lines) = if along_k { (shape.k, rows) } else { (rows, shape.k) };
+        let fits = |&width: &i64| {
+            width <= self.pack()
+                && length % width == 0
+                && width * shape.types.stored[operand].bytes() <= shape.alignment[operand].certain()
+        };
+        let width = [4, 2].into_iter().find(fits).filter(|_| !is_turned).unwrap_or(1);
+        // Threads that read the same k of different lines then meet different banks.
+        let pitch = if along_k { ((length / width) | 1) * width } else { length };
+        Tile { width, is_turned, pitch, size: divide_up(lines * pitch, self.pack()) * self.pack() }
+    }
+
+    /// An odd number of packs, which spreads the teams of a wave over the banks.
+    fn member_bytes(self, n: i64) -> i64 {
+        (((self.tile(0, self.shape.m).size + self.tile(1, n).size) / self.pack()) | 1) * PACK_BYTES
+    }
+
+    /// The most rows and columns of a thread's results. The longer k is, the more a thread must
+    /// reuse what it reads from shared memory.
+    fn largest_share(self) -> [i64; 2] {
+        let (Shape { m, k, .. }, n) = (*self.shape, self.most_n);
+        match k.min(m.max(n)) {
+            ..=8 if m * n > 4 * THREADS && m.max(n) > short_side(self.shape) => [2, 8],
+            ..=8 => [1, 4],
+            9..=24 => [3, 3],
+            49.. if self.element_bytes() == 4 => [6, 6],
+            _ => [4, 4],
+        }
+    }
+
+    /// Beside a short side, the largest shares would leave too few threads to load the operands.
+    fn share(self) -> [i64; 2] {
+        let sides = [self.shape.m, self.most_n];
+        let even =
+            |most: [i64; 2]| [0, 1].map(|i| divide_up(sides[i], divide_up(sides[i], most[i])));
+        let mut share = even(self.largest_share());
+        let is_cube = sides == [self.shape.k; 2];
+        while !is_cube && share != [1, 1] && self.held_bytes(share) > PREFERRED_HELD_BYTES {
+            let [m, n] = share;
+            let smaller = even(if m >= n { [divide_up(m, 2), n] } else { [m, divide_up(n, 2)] });
+            if self.team(smaller, self.most_n) > 2 * THREADS {
+                break;
+            }
+            share = smaller;
+        }
+        share
+    }
+
+    fn team(self, [rows, columns]: [i64; 2], n: i64) -> i64 {
+        divide_up(self.shape.m, rows) * divide_up(n, columns)
+    }
+
+    /// With the least n that gives each thread a whole share.
+    fn held_bytes(self, share: [i64; 2]) -> i64 {
+        let n = (divide_up(self.least_n, share[1]) * share[1]).min(self.most_n);
+        (self.shape.m + n) * self.shape.k * self.element_bytes() / self.team(share, n)
     }
 }
 
@@ -108,67 +172,74 @@ impl TinyDesign {
         if !suits(shape, arithmetic) {
             return None;
         }
-        let (most_m, most_n) = largest_share(shape);
-        let even_share = |side: i64, most: i64| divide_up(side, divide_up(side, most));
-        let mut design =
-            Self { m: even_share(shape.m, most_m), n: even_share(shape.n, most_n), members: 1 };
-        let room = i64::from(device.shared_memory_per_multiprocessor / 4)
-            .min(device.shared_memory_per_block.into());
-        let by_memory = room / (member_size(shape) * shape.types.total().bytes());
-        design.members = (THREADS / design.team(shape)).min(by_memory).max(1);
-        let fits = by_memory > 0
-            && design.team(shape) <= MOST_THREADS
-            && design.held_bytes(shape) <= MOST_HELD_BYTES;
-        (fits || is_short(shape)).then_some(design)
+        let class = Class::of(shape);
+        let share @ [m, n] = class.share();
+        let room = device.shared_memory_per_multiprocessor / FEWEST_RESIDENT_BLOCKS;
+        let room = i64::from(room.min(device.shared_memory_per_block));
+        let every_n = || class.least_n..=class.most_n;
+        let teams_in = |threads: i64, n| {
+            (threads / class.team(share, n)).min(room / class.member_bytes(n)).max(1)
+        };
+        let busy = every_n().map(|n| teams_in(THREADS, n) * class.team(share, n)).max()?;
+        let threads = divide_up(busy, device.wave_size.into()) * i64::from(device.wave_size);
+        let most_teams = |n| teams_in(if knows_n(shape) { busy } else { threads }, n);
+        let shared_bytes = every_n().map(|n| most_teams(n) * class.member_bytes(n)).max()?;
+        if is_short(shape) && class.most_n <= short_side(shape) {
+            return Some(Self { m, n, threads, shared_bytes });
+        }
+        let design =
+            Self { m, n, threads: threads.min(MOST_THREADS), shared_bytes: shared_bytes.min(room) };
+        (design.teams(class) > 0 && class.held_bytes(share) <= MOST_HELD_BYTES).then_some(design)
     }
 
-    /// What a thread has in flight from A and B.
-    fn held_bytes(self, shape: &Shape) -> i64 {
-        (shape.m + shape.n) * shape.k * shape.types.total().bytes() / self.team(shape)
-    }
-
-    fn team(self, shape: &Shape) -> i64 {
-        divide_up(shape.m, self.m) * divide_up(shape.n, self.n)
+    /// Those of a block.
+    fn teams(self, class: Class) -> i64 {
+        let n = class.shape.n;
+        (self.threads / class.team([self.m, self.n], n))
+            .min(self.shared_bytes / class.member_bytes(n))
     }
 
     pub fn kernel(self, shape: &Shape, device: &Description) -> Variant {
-        let rounded = Arithmetic::of(shape.types, device).rounded;
+        let (class, rounded) = (Class::of(shape), Arithmetic::of(shape.types, device).rounded);
+        let (a, b) = (class.tile(0, shape.m), class.tile(1, shape.n));
         let element_bytes = shape.types.stored[0].bytes();
-        let threads = ((self.members * self.team(shape)) as u32).next_multiple_of(device.wave_size);
-        let (a, b, member_size) = (Tile::of(shape, 0), Tile::of(shape, 1), member_size(shape));
         shape
             .types
-            .declare(TINY.variant(threads))
-            .shared_bytes((self.members * member_size * shape.types.total().bytes()) as u32)
+            .declare(TINY.variant(self.threads as u32))
+            .shared_bytes(self.shared_bytes as u32)
             .define("StoredA", shape.types.stored[0].name())
             .define("StoredB", shape.types.stored[1].name())
             .define("RoundedA", rounded[0].name())
             .define("RoundedB", rounded[1].name())
             .int("M", shape.m)
-            .int("N", shape.n)
+            .int("LEAST_N", class.least_n)
+            .int("MOST_N", class.most_n)
             .int("K", shape.k)
             .int("THREAD_M", self.m)
             .int("THREAD_N", self.n)
-            .int("MEMBERS", self.members)
             .flag("A_K_MAJOR", shape.k_major[0])
             .flag("B_K_MAJOR", shape.k_major[1])
+            .flag("B_TURNED", b.is_turned)
             .flag("ALIGNED", shape.alignment.iter().all(|it| it.certain() >= element_bytes))
             .int("WIDTH_A", a.width)
             .int("WIDTH_B", b.width)
             .int("PITCH_A", a.pitch)
             .int("PITCH_B", b.pitch)
             .int("SIZE_A", a.size)
-            .int("MEMBER_SIZE", member_size)
     }
 
     pub(super) fn run(self, call: &Call, product: &Product) -> Result<()> {
-        let kernel = self.kernel(&product.shape(), call.description());
-        call.launch(&kernel, divide_up(product.members, self.members), |first_block| Arguments {
+        let shape = product.shape();
+        let (kernel, class) = (self.kernel(&shape, call.description()), Class::of(&shape));
+        let teams = self.teams(class);
+        call.launch(&kernel, divide_up(product.members, teams), |first_block| Arguments {
             a: product.a.matrix.argument(),
             b: product.b.matrix.argument(),
             to: Destination::of(product),
             members: product.members,
             first_block,
+            teams: teams as u32,
+            member_size: (class.member_bytes(shape.n) / class.element_bytes()) as u32,
             conjugate_a: product.a.op.conjugates().into(),
             conjugate_b: product.b.op.conjugates().into(),
         })
@@ -183,6 +254,8 @@ struct Arguments {
     to: Destination,
     members: i64,
     first_block: i64,
+    teams: u32,
+    member_size: u32,
     conjugate_a: i32,
     conjugate_b: i32,
 }

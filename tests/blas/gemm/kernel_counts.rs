@@ -1,5 +1,6 @@
 //! An inference server makes products of every n. It must soon stop compiling.
 
+use rayon::prelude::*;
 use rosehip::blas::call::Context;
 use rosehip::blas::data_type::DataType::{self, *};
 use rosehip::blas::gemm::arithmetic::Precision;
@@ -14,14 +15,21 @@ const MOST_KERNELS: usize = 16;
 const LONGEST_N: i64 = 4096;
 
 const DEVICES: [&str; 7] = ["sm_90", "sm_80", "gfx906", "gfx90a", "gfx942", "gfx950", "gfx1100"];
-const SIDES: [[i64; 2]; 7] = [
-    [4096, 4096],
-    [14336, 4096],
-    [4096, 14336],
-    [3072, 768],
-    [1024, 1024],
-    [320, 8200],
-    [4095, 1001],
+/// The m, the k and the members.
+const SIZES: [[i64; 3]; 13] = [
+    [4096, 4096, 1],
+    [14336, 4096, 1],
+    [4096, 14336, 1],
+    [3072, 768, 1],
+    [1024, 1024, 1],
+    [320, 8200, 1],
+    [4095, 1001, 1],
+    [3, 5, 100_000],
+    [16, 8, 4096],
+    [23, 31, 2000],
+    [64, 20, 1024],
+    [40, 100, 1024],
+    [128, 64, 32],
 ];
 /// Inputs, output and precision.
 const TYPES: [(DataType, DataType, Precision); 7] = [
@@ -43,35 +51,36 @@ const OPS: [[Op; 2]; 4] = [
 #[derive(Clone, Copy, Debug)]
 struct Sweep {
     device: &'static str,
-    sides: [i64; 2],
+    sizes: [i64; 3],
     types: (DataType, DataType, Precision),
     ops: [Op; 2],
 }
 
 impl Sweep {
     fn all() -> impl Iterator<Item = Self> {
-        let of_types = |device, sides, types| OPS.map(|ops| Self { device, sides, types, ops });
-        let of_sides = move |device, sides| TYPES.map(|types| of_types(device, sides, types));
+        let of_types = |device, sizes, types| OPS.map(|ops| Self { device, sizes, types, ops });
+        let of_sizes = move |device, sizes| TYPES.map(|types| of_types(device, sizes, types));
         DEVICES
             .into_iter()
-            .flat_map(move |it| SIDES.map(|sides| of_sides(it, sides)))
+            .flat_map(move |it| SIZES.map(|sizes| of_sizes(it, sizes)))
             .flatten()
             .flatten()
     }
 
     /// With packed matrices.
     fn product(self, n: i64) -> Product {
-        let ([m, k], (input, output, precision)) = (self.sides, self.types);
-        let matrix = |data_type, leading_dimension| Matrix {
-            data: Array::strided(data_type, Address::NULL, 0),
-            leading_dimension,
+        let ([m, k, members], (input, output, precision)) = (self.sizes, self.types);
+        let matrix = |data_type, (rows, columns): (i64, i64)| Matrix {
+            data: Array::strided(data_type, Address::NULL, rows * columns),
+            leading_dimension: rows,
         };
         let operand =
-            |op: Op, rows, columns| Operand::general(matrix(input, op.shape(rows, columns).0), op);
-        let (a, b, c) = (operand(self.ops[0], m, k), operand(self.ops[1], k, n), matrix(output, m));
+            |op: Op, rows, columns| Operand::general(matrix(input, op.shape(rows, columns)), op);
+        let (a, b, c) =
+            (operand(self.ops[0], m, k), operand(self.ops[1], k, n), matrix(output, (m, n)));
         let [alpha, beta] = [1.0, 0.0].map(|value| Scalar::constant(output.widened(), value));
         let options = Options { precision, ..Options::default() };
-        Product { m, n, k, alpha, a, b, beta, c, members: 1, options }
+        Product { m, n, k, alpha, a, b, beta, c, members, options }
     }
 
     /// Makes the calls on an imaginary device, which notes each kernel that a handle asks for.
@@ -89,21 +98,27 @@ impl Sweep {
 }
 
 fn check(sweeps: impl Iterator<Item = Sweep>, ns: &[i64]) {
+    let sweeps = Vec::from_iter(sweeps).into_par_iter();
     let complaints: Vec<_> = sweeps.filter_map(|it| it.complaint(ns.iter().copied())).collect();
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
-#[test]
-fn a_sample_of_sweeps_of_n_needs_few_kernels() {
-    // Each is a few per cent past the last, and they are aligned in every way.
+/// Each is a few per cent past the last, and they are aligned in every way.
+fn sample_of_n() -> Vec<i64> {
     let growing = std::iter::successors(Some(1), |n| Some(n + n / 16 + 1));
     let aligned = |n: i64| [n, (n + 15) / 16 * 16];
-    let ns: Vec<_> = growing.take_while(|&n| n <= LONGEST_N).flat_map(aligned).collect();
-    check(Sweep::all().step_by(13), &ns);
+    growing.take_while(|&n| n <= LONGEST_N).flat_map(aligned).collect()
 }
 
 #[test]
-#[ignore = "ranks the candidates of five million products"]
+fn a_sample_of_sweeps_of_n_needs_few_kernels() {
+    check(Sweep::all().step_by(23), &sample_of_n());
+}
+
+/// Every sweep takes the sample of n. One in five, which rotates the operations, takes every n.
+#[test]
+#[ignore = "ranks the candidates of two million products"]
 fn every_sweep_of_n_needs_few_kernels() {
-    check(Sweep::all(), &Vec::from_iter(1..=LONGEST_N));
+    check(Sweep::all(), &sample_of_n());
+    check(Sweep::all().step_by(OPS.len() + 1), &Vec::from_iter(1..=LONGEST_N));
 }

@@ -60,6 +60,16 @@ fn large_batches_of_tiny_matrices_multiply() {
     }
 }
 
+/// A kernel serves a class of n. These are at the ends of some.
+#[test]
+fn large_batches_of_tiny_matrices_multiply_at_any_n() {
+    for (element, ops) in [(S, (OP_T, OP_T)), (D, (OP_N, OP_N))] {
+        for n in [1, 4, 5, 16, 17] {
+            Case { ops, members: 1031, ..Case::of(element, [7, n, 6]) }.check_once();
+        }
+    }
+}
+
 #[test]
 fn complex_matrices_may_be_aligned_as_their_parts_are() {
     let batched = |element: Element| {
