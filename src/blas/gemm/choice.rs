@@ -59,11 +59,11 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     if !needs_tiles {
         return choices;
     }
-    for design in (Setting { shape, arithmetic, device }).designs() {
-        let (method, model) =
-            (Method::Tiled(design), Model::of_tiled(design, shape, arithmetic, device));
-        let choice = |split| Choice { method, split, clocks: model.clocks(shape, split) };
-        choices.extend(model.splits(shape).map(choice));
+    let setting = Setting { shape, arithmetic, device };
+    for design in setting.designs() {
+        let (method, model) = (Method::Tiled(design), Model::of(design, setting));
+        let choice = |split| Choice { method, split, clocks: model.clocks(split) };
+        choices.extend(model.splits().map(choice));
     }
     choices
 }

@@ -49,26 +49,32 @@ impl Setting<'_> {
         self.is_asynchronous() && self.shape.k * self.staged_bytes() > LONG_K_BYTES
     }
 
+    /// Whether floats are summed as doubles.
+    pub fn widens(self) -> bool {
+        self.arithmetic.sum_bytes() > self.staged_bytes().max(4)
+    }
+
     /// The largest tiles whose sums leave registers for the operands, and those a size below.
     fn large_outlines(self) -> &'static [Outline] {
-        let widens = self.arithmetic.sum_bytes() > self.staged_bytes().max(4);
+        let widens = self.widens();
+        let is_one_step = self.shape.k * self.staged_bytes() <= LINE_BYTES / 2;
         match (self.device.vendor, self.device.wave_size, self.arithmetic.sum_bytes()) {
             (Vendor::Nvidia, _, 4) | (_, 64, 4) => &[[128, 128, 2, 2], [64, 64, 2, 2]],
             // The addresses of single elements take the registers of half a wave's sums.
             (Vendor::Nvidia, _, 8) if !widens && self.any_by_elements() => {
                 &[[128, 64, 4, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
             }
-            (Vendor::Nvidia, _, 8) if !widens => {
+            (Vendor::Nvidia, _, 8) if !widens && self.shape.is_plain() => {
                 &[[128, 64, 2, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
             }
             // With a single step, starting a job costs as much as doing it.
-            (Vendor::Nvidia, _, 8) if self.shape.k * self.staged_bytes() <= LINE_BYTES / 2 => {
+            (Vendor::Nvidia, _, 8) if widens && is_one_step && !self.any_by_elements() => {
                 &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 16, 4, 1], [256, 8, 4, 1]]
             }
             (Vendor::Nvidia, _, 8) => &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]],
             // Beside the larger tile, no registers are left to keep track of a diagonal.
             (Vendor::Nvidia, ..) if self.shape.kinds != [Kind::General; 2] => &[[32, 64, 2, 2]],
-            (Vendor::Nvidia, ..) => &[[64, 64, 2, 2], [32, 64, 2, 2]],
+            (Vendor::Nvidia, ..) => &[[64, 64, 2, 2], [32, 64, 2, 2], [128, 8, 4, 1]],
             // With more rows to a wave, the results would take over half of the shared memory.
             (_, 64, 8) => &[[64, 128, 2, 2], [64, 64, 2, 2]],
             (_, 64, _) => &[[64, 64, 4, 1]],
@@ -172,11 +178,10 @@ impl Setting<'_> {
         m / waves_m / columns.max(8) + n / waves_n / columns
     }
 
-    /// What a block's lanes take from shared memory in one step, once it is widened for the unit.
-    pub fn fragment_bytes(self, design: TiledDesign) -> i64 {
+    /// What a block's lanes take from shared memory in one step.
+    pub fn fragment_elements(self, design: TiledDesign) -> i64 {
         let (_, groups) = self.lanes();
-        let element_bytes = self.arithmetic.input[0].bytes() * self.arithmetic.parts();
-        self.threads(design) * self.slots(design) * design.k / groups * element_bytes
+        self.threads(design) * self.slots(design) * design.k / groups
     }
 
     /// The stages' memory later holds the results on their way out.

@@ -15,8 +15,9 @@ pub mod tiny;
 pub mod tuned;
 
 mod arguments;
+mod costs;
 mod model;
-mod tail;
+pub mod tail;
 mod triangles;
 
 use arithmetic::{Precision, Types};
@@ -50,7 +51,7 @@ pub struct Product {
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Of all but a general C only the named triangle is touched. A Hermitian one's diagonal is
-    /// taken as real, and left so.
+    /// taken as real, and left so. Such a C is square.
     pub c_structure: Structure,
     /// Where the result goes instead of C.
     pub d: Option<Matrix>,

@@ -46,6 +46,11 @@ pub fn partial_bytes(shape: &Shape) -> i64 {
     column_bytes.saturating_mul(shape.n).saturating_mul(shape.members)
 }
 
+/// The splits whose sums the scratch can hold.
+pub fn most_that_fit(shape: &Shape) -> i64 {
+    MOST_SCRATCH_BYTES / partial_bytes(shape)
+}
+
 /// The sums in a pack.
 fn width(types: Types) -> i64 {
     PACK_BYTES / types.total().bytes()

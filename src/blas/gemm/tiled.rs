@@ -69,24 +69,32 @@ impl TiledDesign {
             .flag("B_K_MAJOR", shape.k_major[1])
             .define("A_KIND", shape.kinds[0].name())
             .define("B_KIND", shape.kinds[1].name())
+            .flag("WRITES_TRIANGLE", shape.writes_triangle)
             .flag("ASYNCHRONOUS", setting.is_asynchronous())
             .flag("READS_AHEAD", self.reads_ahead)
             .flag("A_BY_ELEMENTS", setting.copies_by_elements(0))
             .flag("B_BY_ELEMENTS", setting.copies_by_elements(1))
     }
 
+    /// Those of C, or of the rectangle that `unfold` in `kernels/tiled.hip` makes its triangle of.
+    pub(super) fn scheduled_sides(self, shape: &Shape) -> [i64; 2] {
+        let side = self.m.max(self.n);
+        let squares = divide_up(shape.n, side);
+        match shape.writes_triangle {
+            true => [(squares | 1) * side, divide_up(squares, 2) * side],
+            false => [shape.m, shape.n],
+        }
+    }
+
     pub(super) fn run(self, call: &Call, product: &Product, split: Split) -> Result<()> {
         let shape = product.shape();
-        let schedule = Schedule::of(product, self.m, self.n, split);
+        let [m, n] = self.scheduled_sides(&shape);
+        let schedule = Schedule::of(&Product { m, n, ..*product }, self.m, self.n, split);
         let (conjugates_a, conjugates_b) = (product.a.op.conjugates(), product.b.op.conjugates());
         let device = call.description();
         let setting =
             Setting { shape: &shape, arithmetic: Arithmetic::of(shape.types, device), device };
-        let tail = if split.count == 1 {
-            Model::of_tiled(self, &shape, setting.arithmetic, device).tail(&shape).0
-        } else {
-            Tail::NONE
-        };
+        let tail = if split.count == 1 { Model::of(self, setting).tail() } else { Tail::NONE };
         let jobs = schedule.jobs_per_member() * product.members;
         let blocks = jobs + tail.tiles * (tail.pieces.count - 1);
         let scratch = tail.scratch(call, setting.sums_bytes(self))?;

@@ -93,6 +93,7 @@ struct WaveSums {
 
   private:
     static constexpr int PACK = smaller<int>(16 / sizeof(Output), DealA::SPAN);
+    static constexpr int OUTBOX_PITCH = WAVE_M + 16 / sizeof(Total);
 
     // That which holds a lane's sum of this index, counting through them all.
     DEVICE Unit::Sums& part_with(int sum) {
@@ -139,22 +140,24 @@ struct WaveSums {
     // Straight from the registers, where a lane's rows are neighbours already.
     DEVICE void write_packs(const Window& window, u64 sign) {
         constexpr int PACKS_DOWN = DealA::SLOTS / PACK, TO_A_SLOT = PACKS_DOWN * COLUMNS;
-        constexpr int MOST_IN_FLIGHT = ACROSS * TO_A_SLOT <= 8 ? 4 : 8;
+        constexpr int MOST_IN_FLIGHT = ACROSS * TO_A_SLOT <= 8 || is_complex<Total> ? 4 : 8;
         constexpr int SLOTS = smaller(larger(MOST_IN_FLIGHT / TO_A_SLOT, 1), ACROSS);
         const int own_row = afresh(DealA::row(0, Unit::m_lane()));
+        const u32 own_column = Unit::sum_column(0);
         ROLLED for (u32 turn = 0; turn < ACROSS / SLOTS; turn++) {
             Place places[SLOTS * TO_A_SLOT];
             Pack<Total, PACK> totals[SLOTS * TO_A_SLOT];
             UNROLL for (int i = 0; i < SLOTS * TO_A_SLOT; i++) {
                 const int a_slot = i % PACKS_DOWN * PACK, b_slot = i / TO_A_SLOT;
                 const int column = i / PACKS_DOWN % COLUMNS;
-                places[i] = {own_row + int(DealA::row(a_slot, 0)),
-                             int(DealB::row(turn * SLOTS + b_slot, Unit::sum_column(column)))};
+                const u32 across = Unit::sum_column(column) - own_column;
+                places[i] = {int(DealA::row(a_slot, 0)), int(DealB::row(b_slot, across))};
                 UNROLL for (int e = 0; e < PACK; e++)
                     totals[i][e] = total(a_slot + e, b_slot, column, sign);
             }
             drop_first<SLOTS>();
-            window.write<true>(places, totals);
+            const Place corner = {own_row, int(DealB::row(turn * SLOTS, own_column))};
+            window.from(corner).write<true>(places, totals);
         }
     }
 
@@ -174,24 +177,26 @@ struct WaveSums {
     }
 
     static DEVICE Total* outbox(u32 row, u32 column) {
-        constexpr int PITCH = WAVE_M + 16 / sizeof(Total);
-        return shared_memory<Total>() + (wave_index() * Unit::LANES_N + column) * PITCH + row;
+        return shared_memory<Total>() + (wave_index() * Unit::LANES_N + column) * OUTBOX_PITCH + row;
     }
 
     static DEVICE void drain(const Window& window, int slot, u32 lane) {
         constexpr int EACH = WAVE_M * Unit::LANES_N / WAVE_SIZE;
         // Small tiles hide the wait for C behind other blocks, and need their registers for that.
-        constexpr int AT_ONCE = smaller(EACH, ACROSS * DOWN <= 4 || is_complex<Total> ? 4 : 8);
+        // After a long k it matters less than the time to compile.
+        constexpr bool CAN_WAIT = ACROSS * DOWN <= 4 || is_complex<Total> || READS_AHEAD;
+        constexpr int AT_ONCE = smaller(EACH, CAN_WAIT ? 4 : 8);
         ROLLED for (u32 turn = 0; turn < EACH / AT_ONCE; turn++) {
+            const u32 first = turn * AT_ONCE * WAVE_SIZE + lane;
+            const int row = first % WAVE_M, column = first / WAVE_M;
             Place places[AT_ONCE];
             Pack<Total, 1> totals[AT_ONCE];
             UNROLL for (int i = 0; i < AT_ONCE; i++) {
-                const u32 index = (turn * AT_ONCE + i) * WAVE_SIZE + lane;
-                const int row = index % WAVE_M, column = index / WAVE_M;
-                places[i] = {row, int(DealB::row(slot, column))};
-                totals[i] = load_pack<1>(outbox(row, column));
+                const int down = i * WAVE_SIZE % WAVE_M, across = i * WAVE_SIZE / WAVE_M;
+                places[i] = {down, int(DealB::row(0, across))};
+                totals[i] = load_pack<1>(outbox(row, column) + down + across * OUTBOX_PITCH);
             }
-            window.write<false>(places, totals);
+            window.from({row, int(DealB::row(slot, column))}).write<false>(places, totals);
         }
     }
 };

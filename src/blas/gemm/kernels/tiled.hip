@@ -16,8 +16,23 @@ DEVICE i64 own_block(const Arguments& arguments) {
     return arguments.first_block + afresh_for_all(block_index());
 }
 
+// The schedule walks a rectangle. For a triangle of C, that is made of squares of the tile's longer
+// side: the first half of the lower triangle's columns, and above them the rest, turned round.
+DEVICE void unfold(Job<i64>& job, const Destination& to) {
+    constexpr u64 SIDE = larger(TILE_M, TILE_N);
+    const u32 squares = divide_up<u64>(to.n, SIDE), is_even = ~squares & 1;
+    const u32 down = job.row / SIDE, across = job.column / SIDE;
+    const bool is_turned = down < across + is_even;
+    const u32 far = is_turned ? squares - 1 - down : down - is_even;
+    const u32 near = is_turned ? squares - is_even - across : across;
+    job.row = (to.side > 0 ? far : near) * SIDE + job.row % SIDE;
+    job.column = (to.side > 0 ? near : far) * SIDE + job.column % SIDE;
+}
+
 DEVICE Job<i64> job_of(const Arguments& arguments, i64 block) {
-    return arguments.tail.job_of(block, arguments.schedule);
+    Job<i64> job = arguments.tail.job_of(block, arguments.schedule);
+    if (WRITES_TRIANGLE) unfold(job, arguments.to);
+    return job;
 }
 
 DEVICE Window window_of(const Destination& to, const Job<i64>& job) {
@@ -42,7 +57,7 @@ DEVICE void sum_over(Range range, const Arguments& arguments, const Job<i64>& jo
                                      {arguments.b, job.member, job.column, to.n, range.first}};
     const bool prefetches = TARGET_NVIDIA && !MIRRORED && !is_zero(to.beta.of(job.member));
     const auto prefetch = [&] {
-        window_of(to, job_of(arguments, own_block(arguments))).prefetch();
+        if (!MIRRORED) window_of(to, job_of(arguments, own_block(arguments))).prefetch();
     };
     const int tile = prefetches ? tile_for_prefetch(length) : -1;
     walk(supply, length, sums, b_sign, Errand<decltype(prefetch)>{tile, prefetch});
@@ -108,8 +123,7 @@ DEVICE void finish(const Arguments& arguments, WaveSums& sums) {
 KERNEL(gemm_tiled, Arguments, arguments) {
     const Destination& to = arguments.to;
     const Job<i64> job = job_of(arguments, arguments.first_block + block_index());
-    const bool is_above = job.row + TILE_M <= job.column, is_below = job.column + TILE_N <= job.row;
-    if ((to.side > 0 && is_above) || (to.side < 0 && is_below)) return;
+    if (WRITES_TRIANGLE && larger(job.row, job.column) >= to.n) return;
 
     WaveSums sums;
     if (!is_zero(to.alpha.of(job.member))) sum_along_k(arguments, job, sums);

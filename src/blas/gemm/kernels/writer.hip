@@ -82,6 +82,9 @@ template <int HEIGHT, int WIDTH> struct Writer {
           columns(smaller<i64>(to.n - column, size.column)),
           diagonal(larger(-REACH, smaller(column - row, REACH))) {}
 
+    // The part from `corner` on. Where places in it are constants, so is most of their arithmetic.
+    DEVICE Writer from(Place corner) const { return {*this, corner}; }
+
     DEVICE bool contains(Place at) const { return at.row < rows && at.column < columns; }
     DEVICE const Output* in_c(Place at) const {
         return c + at.row + at.column * to.c.leading_dimension;
@@ -148,6 +151,12 @@ template <int HEIGHT, int WIDTH> struct Writer {
     }
 
   private:
+    DEVICE Writer(const Writer& whole, Place corner)
+        : to(whole.to), alpha(whole.alpha), beta(whole.beta), c(whole.in_c(corner)),
+          d(whole.in_d(corner)), rows(whole.rows - corner.row),
+          columns(whole.columns - corner.column),
+          diagonal(whole.diagonal + corner.column - corner.row) {}
+
     // How far a place lies inside the triangle.
     DEVICE int depth(Place at) const { return (at.row - at.column - diagonal) * to.side; }
     DEVICE int top_right() const { return depth({0, WIDTH - 1}); }
