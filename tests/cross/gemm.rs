@@ -40,11 +40,14 @@ pub fn cases(device: &Description) -> Vec<Case> {
         shapes.push(Shape { m: 1 << 20, n: 16, ..large(types(F32, F32), [false, true]) });
         let kinds = [Kind::Symmetric, Kind::General];
         shapes.push(Shape { kinds, ..large(types(F64, F64), [false, true]) });
+        shapes.push(Shape { writes_triangle: true, ..large(types(F64, F64), [false, false]) });
     }
     let mut cases: Vec<_> = shapes.iter().map(|shape| best(shape, device)).collect();
 
-    let tiny = Shape { members: 100_000, ..Shape::plain(types(F64, F64), [23; 3]) };
-    cases.push(choice::best(&tiny, device).method.kernel(&tiny, device).into());
+    for (sizes, k_major) in [([23; 3], [true; 2]), ([20, 12, 8], [false; 2])] {
+        let tiny = Shape { members: 100_000, k_major, ..Shape::plain(types(F64, F64), sizes) };
+        cases.push(choice::best(&tiny, device).method.kernel(&tiny, device).into());
+    }
     cases.push(split::kernel(types(F16, F16)).into());
     if device.matrix_units == MatrixUnits::Wgmma {
         cases.extend(hopper_cases(device, fnuz));

@@ -1,6 +1,7 @@
 //! What one job of the tiled kernel costs, in clocks. The constants are fitted to some thousands of
 //! timings on an H100.
 
+use super::arithmetic::Family;
 use super::designs::{Setting, TiledDesign};
 use super::{Kind, Shape};
 use crate::blas::counting::divide_up;
@@ -28,7 +29,11 @@ const SINGLE_RESULTS: f64 = 2.2;
 /// What a wave spends on a step besides its arithmetic, and on each element that it copies alone.
 const BOOKKEEPING: f64 = 60.0;
 const SINGLE_COPY: f64 = 19.0;
-/// The share of those that a lone wave cannot fit between its products.
+/// The share of a step's other work that holds up its arithmetic, however many blocks take turns.
+/// It is a guess, except where copies and products both have units of their own.
+const EXPOSED: f64 = 0.25;
+const EXPOSED_BESIDE_UNITS: f64 = 0.01;
+/// The share of its bookkeeping that a lone wave cannot fit between its products.
 const EXPOSED_BOOKKEEPING: f64 = 0.3;
 /// What a wave spends on a job besides its steps, and on each element of a diagonal's square.
 const START: f64 = 290.0;
@@ -82,10 +87,15 @@ impl Costs {
         let [reading, widening] = fragments(design, setting);
         let loading = loading(design, setting, 0) + loading(design, setting, 1);
         let (writing, diagonal) = (writing(design, setting), diagonal(design, setting));
-        let lone_computing = computing / waves.min(1.0) + EXPOSED_BOOKKEEPING * bookkeeping;
+        let runs_apart = setting.is_asynchronous() && arithmetic.family == Family::Mma;
+        let exposed = if runs_apart { EXPOSED_BESIDE_UNITS } else { EXPOSED };
+        // Such units idle at a block's barriers, however many waves it has.
+        let lone_waves = if runs_apart { waves.min(1.0) } else { waves };
+        let lone_computing = computing / lone_waves + EXPOSED_BOOKKEEPING * bookkeeping;
         Self {
             busy: Cost {
-                step: overlapped([computing, bookkeeping * waves, reading, widening, loading]),
+                step: overlapped([computing, bookkeeping * waves, reading, widening, loading])
+                    + exposed * (bookkeeping * waves + reading + widening + loading),
                 besides: (START + EXPOSED_DIAGONAL * diagonal) * waves + writing,
             },
             alone: Cost {

@@ -6,7 +6,7 @@
 // interleaved with its neighbours'. The kernel serves every n from LEAST_N to MOST_N, with larger
 // teams for the larger ones.
 
-constexpr int TEAM_M = divide_up(M, THREAD_M), LEAST_TEAM = TEAM_M * divide_up(LEAST_N, THREAD_N);
+constexpr int TEAM_M = (M + THREAD_M - 1) / THREAD_M;
 constexpr bool KNOWS_N = LEAST_N == MOST_N;
 // The values of k that are unrolled together: whole packs, and few enough to compile quickly.
 constexpr int STRIDE = K <= 32 ? K : 8;
@@ -69,11 +69,15 @@ struct Share {
     }
 };
 
-constexpr int PASSES_A = divide_up(M * K / WIDTH_A, LEAST_TEAM);
-constexpr int PASSES_B = KNOWS_N ? divide_up(MOST_N * K / WIDTH_B, LEAST_TEAM)
-                                 : divide_up(THREAD_N * K / WIDTH_B, TEAM_M);
-using ShareA = Share<StoredA, RoundedA, A_K_MAJOR, false, WIDTH_A, PITCH_A, PASSES_A>;
-using ShareB = Share<StoredB, RoundedB, B_K_MAJOR, B_TURNED, WIDTH_B, PITCH_B, PASSES_B>;
+// The loads of a thread in the team that has most.
+struct Passes {
+    static constexpr int LEAST_TEAM = TEAM_M * divide_up(LEAST_N, THREAD_N);
+    static constexpr int OF_A = divide_up(M * K / WIDTH_A, LEAST_TEAM);
+    static constexpr int OF_B = KNOWS_N ? divide_up(MOST_N * K / WIDTH_B, LEAST_TEAM)
+                                        : divide_up(THREAD_N * K / WIDTH_B, TEAM_M);
+};
+using ShareA = Share<StoredA, RoundedA, A_K_MAJOR, false, WIDTH_A, PITCH_A, Passes::OF_A>;
+using ShareB = Share<StoredB, RoundedB, B_K_MAJOR, B_TURNED, WIDTH_B, PITCH_B, Passes::OF_B>;
 
 KERNEL(gemm_tiny, Arguments, arguments) {
     const u32 n = KNOWS_N ? MOST_N : arguments.to.n, team_n = divide_up<u32>(n, THREAD_N);
