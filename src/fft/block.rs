@@ -10,7 +10,7 @@ use crate::gpu::Description;
 const JOB_BYTES: u64 = 64;
 const FEWEST_REGISTERS: u64 = 48;
 const MOST_REGISTERS: u64 = 255;
-/// A stage that loads for several butterflies gains nothing from filling more than these.
+/// A copy, or a stage that loads for several butterflies, gains nothing from more than these.
 const MOST_REGISTERS_IN_FLIGHT: u64 = 64;
 const REGISTER_GRANULE: u64 = 8;
 /// A multiprocessor's registers are in this many files, each of which serves whole waves.
@@ -64,7 +64,7 @@ impl Block {
         let lanes = (resident(threads) * threads).next_multiple_of(REGISTER_FILES * wave);
         let granted = (u64::from(device.registers_per_multiprocessor) / lanes).min(MOST_REGISTERS);
         let mut for_points = granted.saturating_sub(most(&bookkeeping_registers));
-        if shapes().any(|shape| shape.input.route == Route::Direct) {
+        if shapes().any(|shape| shape.input.route != Route::Split) {
             for_points = for_points.min(MOST_REGISTERS_IN_FLIGHT);
         }
         Self {

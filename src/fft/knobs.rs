@@ -59,6 +59,10 @@ pub const KNOBS: &[Knob] = &[
     }),
     knob("prefetched_tile_kib", &[24, 1024], |it, kib, _| it.prefetched_tile_bytes = kib * KIB),
     knob("small_tile_kib", &[8, 32], |it, kib, _| it.small_tile_bytes = kib * KIB),
+    // A large batch does better with any plane that fits a block in one pass.
+    knob("plane_instructions_percent", &[1000], |it, percent, _| {
+        it.most_plane_instructions = it.most_plane_instructions * percent / 100;
+    }),
 ];
 
 impl Tuning {

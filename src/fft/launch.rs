@@ -38,7 +38,8 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
     let passes = std::mem::take(&mut planner.passes);
     let (mut launches, mut first) = (Vec::new(), 0);
     while first < passes.len() {
-        let mut launch = match Group::find(&passes[first..], planner) {
+        let group = Group::find(&passes[first..], planner);
+        let mut launch = match group.filter(|group| !is_lopsided(group, planner, device)) {
             None => Launch::alone(&passes[first], planner, device),
             Some(group) => {
                 let others = [&passes[..first], &passes[first + group.passes.len()..]].concat();
@@ -121,30 +122,50 @@ impl Launch {
     }
 }
 
-/// A part-empty tile of columns takes as long as a full one. So where the strides have no room for
-/// enough transforms to busy the device, tiles are narrower.
+/// A part-empty tile of columns takes as long as a full one. So interleaved transforms get a wide,
+/// a usual or a narrow tile, by how many of them the strides have room for.
 fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPass {
     const NARROWING: u64 = 4;
-    let tuning = planner.tuning;
+    let (tuning, multiprocessors) = (planner.tuning, u64::from(device.multiprocessors));
     let room = Room {
         to_fill: tuning.small_tile_bytes,
         for_long_runs: tuning.large_tile_bytes,
         for_usual_runs: tuning.largest_tile_bytes,
         most_columns: u64::MAX,
     };
-    let usual = TiledPass::new(pass, None, room, planner);
-    let shape = &usual.tile.shape;
+    let tiled = |room| TiledPass::new(pass, None, room, planner);
+    let usual = tiled(room);
+    if !planner.is_interleaved {
+        return usual;
+    }
     let own_loops = pass.loops.iter().map(|each| each.dimension).filter(|own| !own.is_batch);
     let most_lines = own_loops
         .map(|own| own.length)
         .fold(batch::most_transforms(planner.problem), u64::saturating_mul);
-    let is_scarce = most_lines.div_ceil(shape.lines) <= u64::from(device.multiprocessors / 2);
-    // Even the narrower tile should outlast the start of its kernel.
-    if !is_scarce || shape.bytes() <= tuning.medium_tile_bytes {
-        return usual;
+    let shape = &usual.tile.shape;
+    let most_tiles = most_lines.div_ceil(shape.lines);
+    if most_tiles > multiprocessors {
+        let for_long_runs = tuning.interleaved_tile_bytes.max(room.for_long_runs);
+        tiled(Room { for_long_runs, ..room })
+    } else if most_tiles <= multiprocessors / NARROWING && shape.bytes() > tuning.medium_tile_bytes
+    {
+        tiled(Room { most_columns: shape.lines.div_ceil(NARROWING), ..room })
+    } else {
+        usual
     }
-    let most_columns = shape.lines.div_ceil(NARROWING);
-    TiledPass::new(pass, None, Room { most_columns, ..room }, planner)
+}
+
+/// Narrow bands can leave one pass with tiles so small that most of each block would idle.
+fn is_lopsided(group: &Group, planner: &Planner, device: &Description) -> bool {
+    const MOST_INEQUALITY: u64 = 4;
+    group.bands.is_some() && {
+        let (passes, _) = common_tiling(group, planner, device);
+        let sizes = || passes.iter().map(|pass| pass.tile.shape.bytes());
+        let largest = sizes().fold(0, u64::max);
+        sizes().any(|bytes| {
+            bytes < planner.tuning.small_tile_bytes && bytes * MOST_INEQUALITY < largest
+        })
+    }
 }
 
 /// A tile of columns in long runs that has a multiprocessor to itself does best with few threads.
@@ -195,7 +216,14 @@ fn common_tiling(
     let least = (2 * tuning.small_tile_bytes).min(tuning.medium_tile_bytes);
     let largest = sizes.fold(least, u64::max);
     let tilings = (5..=8).rev().map(|eighths| filling(largest * eighths / 8));
-    tilings.min_by(|(_, a), (_, b)| a.cost.total_cmp(&b.cost)).expect("there are four")
+    // Each tile costs a ticket and a wait, which too small a one does not repay.
+    let tiny_tiles = |passes: &[TiledPass]| {
+        passes.iter().filter(|pass| pass.tile.shape.bytes() < least / 2).count()
+    };
+    let best = tilings.min_by(|(a_passes, a), (b_passes, b)| {
+        tiny_tiles(a_passes).cmp(&tiny_tiles(b_passes)).then(a.cost.total_cmp(&b.cost))
+    });
+    best.expect("there are four")
 }
 
 /// With small butterflies in single precision each thread takes two, which leaves room for more

@@ -13,7 +13,6 @@ pub const LONG_RUN_POINTS: u64 = 16;
 /// How many butterflies the stage with the fewest should have, and how many will do.
 const TWO_WAVES: u64 = 64;
 const NEARLY_TWO_WAVES: u64 = 56;
-const WIDE_POINT_BYTES: u64 = 8;
 
 /// How points get between device memory and the butterflies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,13 +102,14 @@ impl Tile {
             Gate { route, lines_first }
         });
         // A tile that is copied in and out spends the longest away from memory, so more and smaller
-        // ones do better, unless its points are narrow there already.
+        // ones do better, unless its points are narrow there already and its butterflies small.
         let value_bytes = working_precision(precision).complex_bytes();
-        let is_wide =
-            SIDES.iter().all(|&side| pass.end(side).point_bytes(precision) >= WIDE_POINT_BYTES);
+        let is_full_width =
+            SIDES.iter().all(|&side| pass.end(side).point_bytes(precision) == value_bytes);
+        let is_one_large_butterfly = matches!(digits[..], [only] if only.radix > LONG_RUN_POINTS);
         let is_copied = [input.route, output.route] == [Route::Copied; 2];
         let is_smaller = is_copied
-            && is_wide
+            && (is_full_width || is_one_large_butterfly)
             && pass.core.method == Method::Plain
             && room.to_fill <= tuning.small_tile_bytes;
         let room =

@@ -25,6 +25,12 @@ pub struct Tuning {
     /// The largest tile that leaves a multiprocessor room for others.
     pub large_tile_bytes: u64,
     pub largest_tile_bytes: u64,
+    /// Interleaved transforms get runs of twice the usual length within this. Their rows seldom
+    /// start at a sector, and a run wastes part of one at each end.
+    pub interleaved_tile_bytes: u64,
+    /// The most instructions for a block that does a whole plane. With more, a few planes would
+    /// finish sooner in two passes, on all the multiprocessors.
+    pub most_plane_instructions: u64,
     /// How many blocks may share a line that is too long for one.
     pub most_cluster_blocks: u64,
     /// How much of a multiprocessor's shared memory its tiles should leave, to serve as its cache.
@@ -67,6 +73,8 @@ impl Tuning {
             medium_tile_bytes: (shared / 2).min(36 * KIB),
             large_tile_bytes: (shared / 2).min(72 * KIB),
             largest_tile_bytes: shared,
+            interleaved_tile_bytes: if shared >= 192 * KIB { 160 * KIB } else { 0 },
+            most_plane_instructions: 1_300_000,
             most_cluster_blocks: device.max_cluster_blocks.into(),
             spared_shared_bytes: if can_spare_cache { 64 * KIB } else { 0 },
             prefetched_tile_bytes: if device.vendor == Vendor::Amd { u64::MAX } else { 72 * KIB },

@@ -70,6 +70,9 @@ fn padded_factors(planner: &Planner, length: u64, columns: u64) -> Vec<u64> {
     let row = (least / USUAL_ROWS).clamp(small_row, 2 * small_row).min(least / FEWEST_ROWS);
     let neighbours = columns.min(planner.values_per_run());
     let row = row.min(tuning.medium_tile_bytes / planner.value_bytes() / neighbours);
+    // A band of columns limits the other passes' tiles too, so they need about as many points.
+    let row =
+        if neighbours == planner.values_per_run() { row.min((2 * least).isqrt()) } else { row };
     let row = 1 << row.max(2).ilog2();
 
     let cost = |rows: u64| rows as f64 * (MEMORY_COST + one_block::arithmetic_cost(rows));
