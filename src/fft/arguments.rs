@@ -99,6 +99,7 @@ impl PassArguments {
         let spectrum = Table::Spectrum {
             method,
             length,
+            outputs: if whole.drops_upper_half { length / 2 + 1 } else { length },
             padded_length: whole.padded_length,
             rows: whole.padded_length / pass.core.points(),
         };

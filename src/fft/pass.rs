@@ -94,6 +94,8 @@ pub struct Whole {
     pub length: u64,
     /// The length of its convolution, if it is one.
     pub padded_length: u64,
+    /// Whether only the lower half of that convolution's result is wanted.
+    pub drops_upper_half: bool,
     /// How many of its indices lie between two points of a line. `None` if a line is all of it.
     pub place_stride: Option<u64>,
     /// The radix of the digit [`Position::fold`].

@@ -39,7 +39,8 @@ pub enum Table {
     Logarithms(u64),
     /// The spectrum of a convolution's filter, over its `padded_length`. Rader's filter is all
     /// the roots of order `length`, Bluestein's the conjugate chirp. Bin `k` is in row `k % rows`.
-    Spectrum { method: Method, length: u64, padded_length: u64, rows: u64 },
+    /// Only the first `outputs` results of Bluestein's convolution come out right.
+    Spectrum { method: Method, length: u64, outputs: u64, padded_length: u64, rows: u64 },
 }
 
 pub fn radix_entries(radix: u64, span: u64) -> u64 {
@@ -149,12 +150,15 @@ impl Table {
             Self::Logarithms(prime) => {
                 vec![Job::new(Task::Logarithms, prime, prime, primitive_root(prime))]
             }
-            Self::Spectrum { method, length, padded_length, rows } => {
+            Self::Spectrum { method, length, outputs, padded_length, rows } => {
                 let filter = match method {
                     Method::Rader => {
                         Job::new(Task::RaderFilter, padded_length, length, primitive_root(length))
                     }
-                    _ => Job::new(Task::ChirpFilter, padded_length, 2 * length, 0),
+                    _ => Job {
+                        span: outputs,
+                        ..Job::new(Task::ChirpFilter, padded_length, 2 * length, 0)
+                    },
                 };
                 let spectrum = spectrum_of(device, filter)?;
                 let (source, span) = (spectrum.address(), padded_length / rows);

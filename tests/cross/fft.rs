@@ -2,23 +2,26 @@
 
 use rosehip::fft::Kind::{Complex, ComplexToReal, RealToComplex};
 use rosehip::fft::Precision::{Double, Half, Single};
-use rosehip::fft::{Access, Axis, Kind, Precision, Problem, Recipe, Side};
+use rosehip::fft::{Kind, Layout, Options, Placement, Precision, Problem, Recipe, Shape};
 use rosehip::gpu::{Description, Vendor};
 
 use crate::case::Case;
 
-const TRANSFORMS: &[(Kind, Precision, u64)] = &[
-    (Complex, Single, 4096),
-    (Complex, Double, 1001),
-    (Complex, Half, 16),
-    (RealToComplex, Single, 360),
-    (ComplexToReal, Double, 512),
+const TRANSFORMS: &[(Kind, Precision, &[u64])] = &[
+    (Complex, Single, &[4096]),
+    (Complex, Double, &[1001]),
+    (Complex, Half, &[16]),
+    (RealToComplex, Single, &[360]),
+    (ComplexToReal, Double, &[512]),
     // Rader, Bluestein and four-step.
-    (Complex, Single, 127),
-    (Complex, Single, 263),
-    (Complex, Single, PIPELINED_LENGTH),
+    (Complex, Single, &[127]),
+    (Complex, Single, &[263]),
+    (Complex, Single, &[PIPELINED_LENGTH]),
     // In registers where shared memory is 64 KiB, and else a tile that prefetches.
-    (Complex, Single, 1 << 14),
+    (Complex, Single, &[1 << 14]),
+    // Odd real rows in one tile, and columns in bundles.
+    (ComplexToReal, Single, &[7, 9]),
+    (Complex, Single, &[3, 67]),
 ];
 
 /// Its two passes share a kernel on every device.
@@ -30,13 +33,13 @@ const POINTS: u64 = 1 << 26;
 pub fn cases(device: &Description) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     // A tile that a cluster shares, where there are any.
-    let nvidias = [(Complex, Double, 1 << 14)];
+    let nvidias = [(Complex, Double, &[1 << 14][..])];
     let nvidias = nvidias.iter().filter(|_| device.vendor == Vendor::Nvidia);
-    for &(kind, precision, length) in TRANSFORMS.iter().chain(nvidias) {
-        let recipe = Recipe::choose(&batch_of(kind, precision, length), device).unwrap();
+    for &(kind, precision, lengths) in TRANSFORMS.iter().chain(nvidias) {
+        let recipe = Recipe::choose(&batch_of(kind, precision, lengths), device).unwrap();
         for (place, variant) in recipe.variants().into_iter().enumerate() {
             if cases.iter().all(|case| case.variant != variant) {
-                let hands_over = length == PIPELINED_LENGTH && place == 0;
+                let hands_over = lengths == [PIPELINED_LENGTH] && place == 0;
                 cases.push(if hands_over {
                     Case::from(variant).handing_over()
                 } else {
@@ -48,17 +51,8 @@ pub fn cases(device: &Description) -> Vec<Case> {
     cases
 }
 
-fn batch_of(kind: Kind, precision: Precision, length: u64) -> Problem {
-    let [input_stride, output_stride] =
-        [Side::Input, Side::Output].map(|side| kind.row_length(side, length));
-    Problem {
-        axes: vec![Axis { length, input_stride: 1, output_stride: 1 }],
-        loops: vec![Axis { length: POINTS / length, input_stride, output_stride }],
-        precision,
-        kind,
-        in_place: false,
-        scale: 1.0,
-        load: Access::Direct,
-        store: Access::Direct,
-    }
+fn batch_of(kind: Kind, precision: Precision, lengths: &[u64]) -> Problem {
+    let batch = POINTS / lengths.iter().product::<u64>();
+    let shape = Shape { lengths: lengths.to_vec(), batch, kind, precision, layout: Layout::Packed };
+    shape.problem(Placement::OutOfPlace, &Options::default())
 }

@@ -170,11 +170,20 @@ fn a_long_convolution_of_columns_has_short_rows() {
 }
 
 #[test]
-fn few_long_columns_get_narrow_tiles() {
+fn a_plane_that_would_keep_one_block_long_takes_two_passes() {
     let device = Description::typical("sm_90").unwrap();
-    let recipe = |width| Recipe::choose(&interleaved(Complex, 1000, width, width), &device);
-    assert!(recipe(512).unwrap().to_string().contains(" 4 lines a tile"));
-    assert!(recipe(4096).unwrap().to_string().contains(" 16 lines a tile"));
+    let recipe = |side| Recipe::choose(&packed(RealToComplex, &[side, side], 1), &device).unwrap();
+    assert!(recipe(200).to_string().contains("a pass at a time"));
+    assert!(!recipe(128).to_string().contains("a pass at a time"));
+}
+
+#[test]
+fn tiles_of_interleaved_transforms_widen_with_their_number() {
+    let device = Description::typical("sm_90").unwrap();
+    for (width, lines) in [(512, 4), (2048, 16), (1 << 16, 32)] {
+        let recipe = Recipe::choose(&interleaved(Complex, 512, width, width), &device).unwrap();
+        assert!(recipe.to_string().contains(&format!(" {lines} lines a tile")), "{recipe}");
+    }
 }
 
 #[test]
@@ -212,6 +221,15 @@ fn a_partial_pass_takes_real_rows_of_odd_length() {
 #[test]
 fn a_long_convolution_is_a_pipeline_of_three() {
     check(&packed(Complex, &[1031], BATCH), &["Bluestein", "12 items in 3 places"]);
+}
+
+#[test]
+fn a_long_real_convolution_is_padded_by_only_a_half() {
+    for kind in [RealToComplex, ComplexToReal] {
+        for length in [2 * 1361, 2729] {
+            check(&packed(kind, &[length], 2), &["Large(4096)"]);
+        }
+    }
 }
 
 #[test]

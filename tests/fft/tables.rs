@@ -96,13 +96,19 @@ fn spectra_are_those_of_the_filters_with_the_bins_in_rows() {
         fft::scaled(&bins, 1.0 / filter.len() as f64)
     };
     let rader = spectrum([1, 5, 4, 6, 2, 3].map(|power| root(power, 7)).to_vec());
-    let table = Table::Spectrum { method: Method::Rader, length: 7, padded_length: 6, rows: 1 };
+    let table =
+        Table::Spectrum { method: Method::Rader, length: 7, outputs: 7, padded_length: 6, rows: 1 };
     check_within(&table, &rader, 2.0 * f64::EPSILON);
 
     let chirp = |n: u64| if n < 53 { root(n * n, 106).conj() } else { Complex64::ZERO };
     let bins = spectrum((0..120).map(|n| chirp(n.min(120 - n))).collect());
     let in_rows: Vec<_> = (0..120).map(|at| bins[at / 40 + at % 40 * 3]).collect();
-    let table =
-        Table::Spectrum { method: Method::Bluestein, length: 53, padded_length: 120, rows: 3 };
+    let table = Table::Spectrum {
+        method: Method::Bluestein,
+        length: 53,
+        outputs: 53,
+        padded_length: 120,
+        rows: 3,
+    };
     check_within(&table, &in_rows, 2.0 * f64::EPSILON);
 }

@@ -77,9 +77,10 @@ template <int P, bool IS_INPUT> struct End {
         return !IS_PART || IS_CHIRPED || line.fold == 0 || 2 * line.fold == pass.fold_period;
     }
 
-    // Bluestein's padding fills at least the second half, which then costs no code at all.
+    // Bluestein's padding fills at least the last half, or the last third of a real line. That part
+    // then costs no code at all.
     template <int STEP> DEVICE static bool is_surely_padding(int r) {
-        return IS_CHIRPED && 2 * r * STEP > POINTS;
+        return IS_CHIRPED && 6 * r * STEP > (FORM == Form::Real ? 4 : 3) * POINTS;
     }
 
     // Calls visit(r, offset) for each point of a run that has an element of its own in memory.

@@ -47,13 +47,18 @@ DEVICE c64 spectrum_step(const Arguments& job, u64 index) {
     return sum;
 }
 
+// A filter starts with `span` lags from 0 up, and ends with the negative ones.
+DEVICE u64 lag_size(const Arguments& job, u64 index) {
+    return index < job.span ? index : job.count - index;
+}
+
 // The power of the root of order `order` that an entry holds.
 DEVICE u64 entry_power(const Arguments& job, u64 index) {
     if (job.task == Task::Roots) return multiply_modulo(index, job.factor, job.order);
     if (job.task == Task::Products) return index / job.span * (index % job.span);
     if (job.task == Task::RaderFilter)
         return power_modulo(job.factor, job.count - index, job.order);
-    const u64 distance = job.task == Task::Chirp ? index : smaller(index, job.count - index);
+    const u64 distance = job.task == Task::Chirp ? index : lag_size(job, index);
     return multiply_modulo(distance, distance, job.order);
 }
 
@@ -65,7 +70,7 @@ DEVICE c64 entry(const Arguments& job, u64 index) {
     }
     const c64 root = root_of_unity(entry_power(job, index), job.order);
     if (job.task != Task::ChirpFilter) return root;
-    return 2 * smaller(index, job.count - index) < job.order ? conjugate(root) : c64{};
+    return 2 * lag_size(job, index) < job.order ? conjugate(root) : c64{};
 }
 
 KERNEL(tables, Arguments, job) {

@@ -11,7 +11,8 @@ use crate::fft::{Kind, Side};
 
 pub fn plan(planner: &mut Planner, task: &Task) {
     let length = task.dimensions[task.axis()].length;
-    let factors = padded_factors(planner, length, task.columns_in(&task.source));
+    let least = one_block::least_padding(task.kind, length);
+    let factors = padded_factors(planner, least, task.columns_in(&task.source));
     let padded_length = factors.iter().product();
     let digits = Digits::new(planner, task, &factors, None);
     let source = digits.view(&task.source, &digits.input_weights);
@@ -43,6 +44,7 @@ pub fn plan(planner: &mut Planner, task: &Task) {
     let spectrum_rows: Vec<_> = digits.output_weights.iter().map(|k| k * factors[row]).collect();
     digits.place(&mut rows, row, &spectrum_rows);
     (rows.whole.length, rows.whole.padded_length) = (length, padded_length);
+    rows.whole.drops_upper_half = task.kind == Kind::RealToComplex;
 
     planner.passes.extend((0..row).map(|digit| columns(digit, Side::Input)));
     planner.passes.push(rows);
@@ -57,15 +59,15 @@ fn form(kind: Kind, side: Side) -> Form {
     }
 }
 
-/// The factors of the padded length. The last is the row: a power of two that fills a small tile,
-/// or a medium one together with its neighbours among the `columns`.
-fn padded_factors(planner: &Planner, length: u64, columns: u64) -> Vec<u64> {
+/// The factors of a padded length from `least` up. The last is the row: a power of two that
+/// fills a small tile, or a medium one together with its neighbours among the `columns`.
+fn padded_factors(planner: &Planner, least: u64, columns: u64) -> Vec<u64> {
     /// What the trips through memory cost, in instructions per point.
     const MEMORY_COST: f64 = 100.0;
     /// More rows need less padding, but a row that fills a small tile is worth having few.
     const USUAL_ROWS: u64 = 16;
     const FEWEST_ROWS: u64 = 4;
-    let (tuning, least) = (planner.tuning, one_block::least_padding(length));
+    let tuning = planner.tuning;
     let small_row = tuning.small_tile_bytes / planner.value_bytes();
     let row = (least / USUAL_ROWS).clamp(small_row, 2 * small_row).min(least / FEWEST_ROWS);
     let neighbours = columns.min(planner.values_per_run());

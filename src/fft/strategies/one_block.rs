@@ -39,8 +39,9 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
         && !is_smooth(length, LARGEST_CHEAP_PRIME)
     {
         let is_halved = is_halved(task);
-        let length = if is_halved { length / 2 } else { length };
-        let cores = rader(tuning, length).into_iter().chain(bluesteins(tuning, length));
+        let (kind, length) =
+            if is_halved { (Kind::Complex, length / 2) } else { (task.kind, length) };
+        let cores = rader(tuning, length).into_iter().chain(bluesteins(tuning, kind, length));
         passes.extend(cores.map(|core| convolving(task, Core { is_halved, ..core })));
     }
     passes
@@ -159,8 +160,8 @@ fn rader(tuning: &Tuning, length: u64) -> Option<Core> {
     applies.then(|| convolution(tuning, Method::Rader, length - 1))
 }
 
-fn bluesteins(tuning: &Tuning, length: u64) -> impl Iterator<Item = Core> {
-    let least = least_padding(length);
+fn bluesteins(tuning: &Tuning, kind: Kind, length: u64) -> impl Iterator<Item = Core> {
+    let least = least_padding(kind, length);
     let paddings = products_between(&PADDING_PRIMES, least, least + least / 3);
     paddings.into_iter().map(|padded| convolution(tuning, Method::Bluestein, padded))
 }
@@ -168,6 +169,8 @@ fn bluesteins(tuning: &Tuning, length: u64) -> impl Iterator<Item = Core> {
 /// Bluestein's chirp goes on at both ends, but where a split stage sees to it.
 fn convolving(task: &Task, core: Core) -> Pass {
     let mut pass = Pass::new(task, core);
+    pass.whole.drops_upper_half =
+        pass.input.form == Form::Real && pass.core.method == Method::Bluestein;
     for end in [&mut pass.input, &mut pass.output] {
         let is_split = pass.core.is_halved && end.form == Form::Hermitian;
         end.is_chirped = pass.core.method == Method::Bluestein && !is_split;
@@ -175,9 +178,10 @@ fn convolving(task: &Task, core: Core) -> Pass {
     pass
 }
 
-/// The chirp is even, so the two ends of the filter may share a place.
-pub fn least_padding(length: u64) -> u64 {
-    2 * length - 2
+/// A filter needs a place for each lag from an input to an output. The chirp is even, so the two
+/// ends of a complex transform's may share one. A real transform has just half of one side.
+pub fn least_padding(kind: Kind, length: u64) -> u64 {
+    if kind == Kind::Complex { 2 * length - 2 } else { length + length / 2 }
 }
 
 pub fn convolution(tuning: &Tuning, method: Method, points: u64) -> Core {
