@@ -31,10 +31,11 @@ const MOST_PIECES: i64 = 8;
 const EVENLY_DEALT: f64 = 0.9;
 /// Beside a triangular operand, the last blocks to end have about this share of the longest work.
 const STRAGGLING: f64 = 0.4;
-/// The share of the tiny kernel's reading that other blocks' loads do not hide. Fewer blocks fit
-/// beside one that serves a class of n.
+/// The share of the tiny kernel's reading that other blocks' loads do not hide. With a long k or
+/// a class of n, so few blocks fit that loads wait too.
 const EXPOSED_READING: f64 = 0.5;
-const EXPOSED_READING_IN_CLASS: f64 = 1.0;
+const EXPOSED_AMONG_FEW_BLOCKS: f64 = 1.5;
+const LONGEST_HIDDEN_K: i64 = 48;
 
 /// The time of the kernel of tiny products, whose threads read a row and a column for each k.
 pub fn of_tiny(design: TinyDesign, shape: &Shape, device: &Description) -> f64 {
@@ -43,7 +44,8 @@ pub fn of_tiny(design: TinyDesign, shape: &Shape, device: &Description) -> f64 {
     // Many threads read the same word, so a double costs no more than a float.
     let element_bytes = (types.total().bytes() / 2).max(size_of::<f32>() as i64);
     let reading = (threads * k * (design.m + design.n) * element_bytes) as f64 / SHARED_MEMORY_RATE;
-    let exposed = if tiny::knows_n(shape) { EXPOSED_READING } else { EXPOSED_READING_IN_CLASS };
+    let has_many_blocks = tiny::knows_n(shape) && k <= LONGEST_HIDDEN_K;
+    let exposed = if has_many_blocks { EXPOSED_READING } else { EXPOSED_AMONG_FEW_BLOCKS };
     let members_each = shape.members as f64 / f64::from(device.multiprocessors);
     streaming(shape, device) + exposed * reading * members_each
 }

@@ -41,7 +41,8 @@ const THREADS_PER_ROW: i64 = 4;
 /// Each strip costs a hand-over between blocks, so they are as high as registers allow.
 const HIGHEST_STRIP: i64 = 64;
 const MOST_ROW_BYTES: i64 = 512;
-/// How many tiles a strip loads at a time. AMD's compiler finds registers for half as many.
+/// How many tiles a strip loads at a time. AMD's compiler finds registers for half as many, and
+/// with so many complex floats NVIDIA's takes over a second.
 const TILES: i64 = 4;
 /// How often a diagonal block's inverse is tried before substitution takes over.
 const ATTEMPTS: i64 = 2;
@@ -146,7 +147,8 @@ pub fn strip_variant(device: &Description, data_type: DataType) -> Variant {
     const SHARED_VECTORS: i64 = 10;
     let height = strip_height(data_type);
     let shared_bytes = (height + SHARED_VECTORS) * height * data_type.bytes();
-    let tiles = if device.vendor == Vendor::Nvidia { TILES } else { TILES / 2 };
+    let takes_all = device.vendor == Vendor::Nvidia && data_type != DataType::C32;
+    let tiles = if takes_all { TILES } else { TILES / 2 };
     STRIP_SUBSTITUTION
         .variant((height * THREADS_PER_ROW) as u32)
         .shared_bytes(shared_bytes as u32)

@@ -12,6 +12,18 @@ DEVICE u32 afresh(u32 value) {
     return value;
 }
 
+// The same for an address in device memory, which the compiler would otherwise take apart and work
+// out again for each of its neighbours.
+template <class T> DEVICE T* afresh(T* address) {
+#if TARGET_NVIDIA
+    u64 bits = __cvta_generic_to_global(address);
+    asm volatile("" : "+l"(bits));
+    return global_pointer<T>(bits);
+#else
+    return address;
+#endif
+}
+
 // The same for a value that all lanes share.
 DEVICE u32 afresh_for_all(u32 value) {
 #ifdef __AMDGCN__

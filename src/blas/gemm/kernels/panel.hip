@@ -40,8 +40,8 @@ template <class Stored, Kind KIND> struct Input {
 
 // One block's rows of an operand, tile after tile. `fetch` starts a tile on its way, in pieces of
 // a chunk or of one element. If ASYNCHRONOUS it arrives by itself; otherwise it waits in registers
-// for `land`. `fetch` has no branches, so that the compiler can mix it with the arithmetic. What
-// is irregular is left to `aim`, which need only be called where a tile differs from the last.
+// for `land`. A long k has no branch in `fetch`, so the compiler can mix it with the arithmetic.
+// What is irregular is left to `aim`, which is called only where a tile differs from the last.
 template <class Stored, class Rounded, class Layout, Kind KIND, bool BY_ELEMENTS>
 struct Panel {
     using Staged = typename Layout::Staged;
@@ -91,15 +91,8 @@ struct Panel {
     }
 
     DEVICE void fetch(int stage) {
-        const Stored* from = next_piece;
-        UNROLL for (int pass = 0; pass < PASSES; pass++) {
-            const bool present = lines_to(pass) < lines_left;
-            const bool wanted = by_pieces && has_line(pass);
-            if constexpr (ASYNCHRONOUS)
-                start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
-            else held[pass] = load_or_zero<Words>(from, present);
-            from += (lines_to(pass + 1) - lines_to(pass)) * leading;
-        }
+        // Over a short k, many of the steps have nothing left to fetch.
+        if (!BY_ELEMENTS || READS_AHEAD || by_pieces) fetch_pieces(stage);
         next_piece += K_MAJOR ? TILE_K : TILE_K * leading;
     }
 
@@ -121,6 +114,18 @@ struct Panel {
 
   private:
     static DEVICE Staged staged(Stored x) { return convert<Staged>(convert<Rounded>(x)); }
+
+    DEVICE void fetch_pieces(int stage) {
+        const Stored* from = next_piece;
+        UNROLL for (int pass = 0; pass < PASSES; pass++) {
+            const bool present = lines_to(pass) < lines_left;
+            const bool wanted = by_pieces && has_line(pass);
+            if constexpr (ASYNCHRONOUS)
+                start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
+            else held[pass] = load_or_zero<Words>(from, present);
+            from += (lines_to(pass + 1) - lines_to(pass)) * leading;
+        }
+    }
 
     // Where this thread's pieces lie.
     static DEVICE int place(u32 thread = thread_index()) { return thread % PIECES * PIECE; }

@@ -15,7 +15,7 @@ template <class T> DEVICE bool is_nan(T x) {
     else return x != x;
 }
 
-using Window = Writer<WAVE_M, WAVE_N>;
+using Window = Writer<WAVE_M, WAVE_N, WRITES_TRIANGLE>;
 
 struct WaveSums {
     static constexpr int DOWN = DealA::SLOTS / Unit::A_SLOTS, ACROSS = DealB::SLOTS;
@@ -86,7 +86,7 @@ struct WaveSums {
     }
 
     DEVICE void write(const Window& window, u64 sign) {
-        if (window.is_outside()) return;
+        if (!window.contains({0, 0}) || window.is_outside()) return;
         if (window.takes_packs<PACK>()) write_packs(window, sign);
         else write_elements(window, sign);
     }
@@ -165,6 +165,7 @@ struct WaveSums {
     DEVICE void write_elements(const Window& window, u64 sign) {
         const u32 lane = afresh(lane_index()) % WAVE_SIZE;
         ROLLED for (int slot = 0; slot < ACROSS; slot++) {
+            if (int(DealB::row(slot, 0)) >= window.columns) break;
             UNROLL for (int a_slot = 0; a_slot < DealA::SLOTS; a_slot++)
                 UNROLL for (int column = 0; column < COLUMNS; column++)
                     *outbox(DealA::row(a_slot, Unit::m_lane()), Unit::sum_column(column)) =

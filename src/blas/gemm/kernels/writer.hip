@@ -64,7 +64,8 @@ struct Place {
 };
 
 // A window of up to HEIGHT x WIDTH on one member's results, in which places take only 32 bits.
-template <int HEIGHT, int WIDTH> struct Writer {
+// The tests for a triangle take longer than the writing, so a kernel may rule one out.
+template <int HEIGHT, int WIDTH, bool MAY_BE_TRIANGLE = true> struct Writer {
     static constexpr i64 REACH = larger(HEIGHT, WIDTH);
 
     const Destination& to;
@@ -111,7 +112,7 @@ template <int HEIGHT, int WIDTH> struct Writer {
     // Whether the window is all outside the triangle, and whether it is all well inside.
     DEVICE bool is_outside() const { return larger(top_right(), bottom_left()) < 0; }
     DEVICE bool is_inside() const {
-        return to.side == 0 || smaller(top_right(), bottom_left()) > 0;
+        return side() == 0 || smaller(top_right(), bottom_left()) > 0;
     }
 
     // Whether it can be written in whole packs of PACK rows.
@@ -152,13 +153,15 @@ template <int HEIGHT, int WIDTH> struct Writer {
 
   private:
     DEVICE Writer(const Writer& whole, Place corner)
-        : to(whole.to), alpha(whole.alpha), beta(whole.beta), c(whole.in_c(corner)),
-          d(whole.in_d(corner)), rows(whole.rows - corner.row),
+        : to(whole.to), alpha(whole.alpha), beta(whole.beta), c(afresh(whole.in_c(corner))),
+          d(afresh(whole.in_d(corner))), rows(whole.rows - corner.row),
           columns(whole.columns - corner.column),
           diagonal(whole.diagonal + corner.column - corner.row) {}
 
+    DEVICE int side() const { return MAY_BE_TRIANGLE ? to.side : 0; }
+
     // How far a place lies inside the triangle.
-    DEVICE int depth(Place at) const { return (at.row - at.column - diagonal) * to.side; }
+    DEVICE int depth(Place at) const { return (at.row - at.column - diagonal) * side(); }
     DEVICE int top_right() const { return depth({0, WIDTH - 1}); }
     DEVICE int bottom_left() const { return depth({HEIGHT - 1, 0}); }
     DEVICE bool covers(Place at) const { return contains(at) && depth(at) >= 0; }
@@ -169,6 +172,7 @@ template <int HEIGHT, int WIDTH> struct Writer {
 
     // What C keeps of a value at this place.
     DEVICE Output kept(Output x, Place at) const {
-        return is_complex<Output> && to.real_diagonal && depth(at) == 0 ? real_part(x) : x;
+        if (!MAY_BE_TRIANGLE || !is_complex<Output>) return x;
+        return to.real_diagonal && depth(at) == 0 ? real_part(x) : x;
     }
 };

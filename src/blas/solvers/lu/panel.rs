@@ -20,6 +20,7 @@ const ROWS_PER_THREAD: [i64; 3] = [1, 4, 16];
 const ROW_BYTES: i64 = 128;
 const THREAD_BYTES: i64 = 256;
 const WIDEST_STRIP: i64 = 16;
+const WIDEST_TALL_STRIP: i64 = 8;
 /// How many other columns are brought up to date together.
 const MOST_COLUMNS: i64 = 128;
 /// What a thread loads of those before it stores any. More would be no faster, and slow to compile.
@@ -56,7 +57,8 @@ impl Panel {
         match ROWS_PER_THREAD.into_iter().find(|rows| rows * threads >= height) {
             Some(rows) => {
                 let fitting = ROW_BYTES.min(THREAD_BYTES / rows) / data_type.bytes();
-                Self { data_type, threads, rows, strip: fitting.min(WIDEST_STRIP) }
+                let widest = if rows == 1 { WIDEST_STRIP } else { WIDEST_TALL_STRIP };
+                Self { data_type, threads, rows, strip: fitting.min(widest) }
             }
             None => Self { data_type, threads, rows: 0, strip: 1 },
         }
