@@ -1,7 +1,7 @@
 //! The designs of `kernels/tiled.hip` that suit a device's registers and shared memory.
 
+use super::Shape;
 use super::arithmetic::{Arithmetic, Family};
-use super::{Kind, Shape};
 use crate::blas::data_type::DataType;
 use crate::gpu::{Description, MatrixUnits, Vendor};
 
@@ -64,6 +64,7 @@ impl Setting<'_> {
             (Vendor::Nvidia, _, 8) if !widens && self.any_by_elements() => {
                 &[[128, 64, 4, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
             }
+            // With a diagonal the largest tile is no faster, and far slower to compile.
             (Vendor::Nvidia, _, 8) if !widens && self.shape.is_plain() => {
                 &[[128, 64, 2, 2], [64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]]
             }
@@ -73,7 +74,7 @@ impl Setting<'_> {
             }
             (Vendor::Nvidia, _, 8) => &[[64, 64, 2, 2], [128, 32, 4, 1], [256, 8, 4, 1]],
             // Beside the larger tile, no registers are left to keep track of a diagonal.
-            (Vendor::Nvidia, ..) if self.shape.kinds != [Kind::General; 2] => &[[32, 64, 2, 2]],
+            (Vendor::Nvidia, ..) if !self.shape.is_plain() => &[[32, 64, 2, 2]],
             (Vendor::Nvidia, ..) => &[[64, 64, 2, 2], [32, 64, 2, 2], [128, 8, 4, 1]],
             // With more rows to a wave, the results would take over half of the shared memory.
             (_, 64, 8) => &[[64, 128, 2, 2], [64, 64, 2, 2]],

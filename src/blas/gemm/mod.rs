@@ -17,6 +17,7 @@ pub mod tuned;
 mod arguments;
 mod costs;
 mod model;
+mod one_vector;
 pub mod tail;
 mod triangles;
 
@@ -137,6 +138,9 @@ impl Product {
         }
         if !self.multiplies() {
             (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
+        }
+        if let Some(matrix_vector) = self.as_matrix_vector() {
+            return matrix_vector.run(call, self.members);
         }
         let shape = self.shape();
         let tuned = tuned::look_up(&shape, call.device);

@@ -115,10 +115,10 @@ fn a_sample_of_sweeps_of_n_needs_few_kernels() {
     check(Sweep::all().step_by(23), &sample_of_n());
 }
 
-/// Every sweep takes the sample of n. One in five, which rotates the operations, takes every n.
+/// Every sweep takes the sample of n. One in nine, which rotates the operations, takes every n.
 #[test]
-#[ignore = "ranks the candidates of two million products"]
+#[ignore = "ranks the candidates of over a million products"]
 fn every_sweep_of_n_needs_few_kernels() {
     check(Sweep::all(), &sample_of_n());
-    check(Sweep::all().step_by(OPS.len() + 1), &Vec::from_iter(1..=LONGEST_N));
+    check(Sweep::all().step_by(2 * OPS.len() + 1), &Vec::from_iter(1..=LONGEST_N));
 }

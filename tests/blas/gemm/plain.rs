@@ -43,6 +43,19 @@ fn sizes_round_the_edges_of_tiles_multiply_at_any_alignment() {
 }
 
 #[test]
+fn a_large_matrix_multiplies_one_row_or_column() {
+    for (element, sizes) in every([S, Z], [[530, 1, 501], [1, 530, 501]]) {
+        let case = Case::of(element, sizes);
+        for ops in OPS.into_iter().flat_map(|a| OPS.map(|b| (a, b))) {
+            Case { ops, ..case }.check_once();
+        }
+        for (alpha, beta) in [(0.0, 2.0), (2.0, 0.0)] {
+            Case { alpha: alpha.into(), beta: beta.into(), ..case }.check_every_form();
+        }
+    }
+}
+
+#[test]
 fn a_long_k_is_summed_in_parts() {
     for (element, ops) in ELEMENTS.into_iter().zip(ORIENTATIONS.into_iter().cycle()) {
         Case { ops, ..Case::of(element, [13, 7, 9001]) }.check_every_form();

@@ -88,6 +88,15 @@ fn rank_updates_span_many_tiles_and_long_sums() {
     }
 }
 
+/// The triangle is folded one way for an odd number of tiles down, and another for an even one.
+#[test]
+fn rank_updates_reach_every_tile_of_their_triangle() {
+    let sizes = (10..300).step_by(31).map(|n| (n, 40)).chain([(140, 900), (200, 900)]);
+    for ((n, k), fill) in every(Vec::from_iter(sizes), [LOWER, UPPER]) {
+        Case { n, k, fill, ..Case::of(D, "syrk") }.run(check_once);
+    }
+}
+
 #[test]
 fn rank_updates_read_nothing_that_a_zero_multiplies() {
     for case in [Case::of(S, "syrk"), Case::of(C, "her2k")] {

@@ -178,7 +178,8 @@ struct WaveSums {
     }
 
     static DEVICE Total* outbox(u32 row, u32 column) {
-        return shared_memory<Total>() + (wave_index() * Unit::LANES_N + column) * OUTBOX_PITCH + row;
+        const u32 line = wave_index() * Unit::LANES_N + column;
+        return shared_memory<Total>() + line * OUTBOX_PITCH + row;
     }
 
     static DEVICE void drain(const Window& window, int slot, u32 lane) {
