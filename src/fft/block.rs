@@ -10,7 +10,7 @@ use crate::gpu::Description;
 const JOB_BYTES: u64 = 64;
 const FEWEST_REGISTERS: u64 = 48;
 const MOST_REGISTERS: u64 = 255;
-/// A copy, or a stage that loads for several butterflies, gains nothing from more than these.
+/// Loads of whole complex points gain nothing from filling more than these.
 const MOST_REGISTERS_IN_FLIGHT: u64 = 64;
 const REGISTER_GRANULE: u64 = 8;
 /// A multiprocessor's registers are in this many files, each of which serves whole waves.
@@ -64,7 +64,7 @@ impl Block {
         let lanes = (resident(threads) * threads).next_multiple_of(REGISTER_FILES * wave);
         let granted = (u64::from(device.registers_per_multiprocessor) / lanes).min(MOST_REGISTERS);
         let mut for_points = granted.saturating_sub(most(&bookkeeping_registers));
-        if shapes().any(|shape| shape.input.route != Route::Split) {
+        if passes.iter().any(is_limited_in_flight) {
             for_points = for_points.min(MOST_REGISTERS_IN_FLIGHT);
         }
         Self {
@@ -87,6 +87,16 @@ impl Block {
             points_in_registers: holders.points,
             cost: thread_turns(pass, holders.threads),
         }
+    }
+}
+
+/// Rader's copy needs more loads under way, as it waits on a table too, and so do real rows.
+fn is_limited_in_flight(tiled: &TiledPass) -> bool {
+    let shape = &tiled.tile.shape;
+    match shape.input.route {
+        Route::Direct => true,
+        Route::Copied => shape.method == Method::Plain && tiled.pass.is_complex(),
+        Route::Split => false,
     }
 }
 

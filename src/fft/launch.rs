@@ -126,6 +126,7 @@ impl Launch {
 /// a usual or a narrow tile, by how many of them the strides have room for.
 fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPass {
     const NARROWING: u64 = 4;
+    const WIDENING: u64 = 4;
     let (tuning, multiprocessors) = (planner.tuning, u64::from(device.multiprocessors));
     let room = Room {
         to_fill: tuning.small_tile_bytes,
@@ -135,7 +136,7 @@ fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPas
     };
     let tiled = |room| TiledPass::new(pass, None, room, planner);
     let usual = tiled(room);
-    if !planner.is_interleaved {
+    if !planner.is_interleaved || pass.column_element_bytes(planner.problem.precision).is_none() {
         return usual;
     }
     let own_loops = pass.loops.iter().map(|each| each.dimension).filter(|own| !own.is_batch);
@@ -146,7 +147,10 @@ fn lone_tiling(pass: &Pass, planner: &Planner, device: &Description) -> TiledPas
     let most_tiles = most_lines.div_ceil(shape.lines);
     if most_tiles > multiprocessors {
         let for_long_runs = tuning.interleaved_tile_bytes.max(room.for_long_runs);
-        tiled(Room { for_long_runs, ..room })
+        // Short lines have room for runs that are longer still.
+        let longest_runs = WIDENING * tuning.run_bytes * pass.core.points();
+        let to_fill = longest_runs.min(tuning.interleaved_tile_bytes * 3 / 4).max(room.to_fill);
+        tiled(Room { to_fill, for_long_runs, ..room })
     } else if most_tiles <= multiprocessors / NARROWING && shape.bytes() > tuning.medium_tile_bytes
     {
         tiled(Room { most_columns: shape.lines.div_ceil(NARROWING), ..room })

@@ -233,6 +233,10 @@ impl Pass {
         }
     }
 
+    pub fn is_complex(&self) -> bool {
+        [self.input.form, self.output.form] == [Form::Complex; 2]
+    }
+
     pub fn end(&self, side: Side) -> &End {
         match side {
             Side::Input => &self.input,

@@ -143,7 +143,7 @@ impl<'a> Planner<'a> {
     /// The axes that go together, in the order that they are transformed in.
     fn axis_groups(&self, array: &Array) -> Vec<Range<usize>> {
         let whole = &array.whole;
-        let can_share_a_tile = |axes| strategies::fits_one_block(self, &array.task(axes));
+        let can_share_a_tile = |axes| strategies::can_share_a_tile(self, &array.task(axes));
         let mut groups: Vec<Range<usize>> = Vec::new();
         for axis in whole.axes.clone().rev() {
             match groups.last_mut() {

@@ -42,7 +42,7 @@ fn every_kind_of_length_is_within_the_limits() {
         case(ComplexToReal, Single, &[3, 289]),
         case(ComplexToReal, Double, &[6, 17]),
         case(RealToComplex, Double, &[6, 17]),
-        // Real convolutions with little or no padding to spare: 83 + 41 of 128 points, and 107 + 53 of 160.
+        // Real convolutions with little to spare: 83 + 41 of 128 points, and 107 + 53 of 160.
         case(RealToComplex, Double, &[83]),
         case(ComplexToReal, Single, &[107]),
         case(RealToComplex, Single, &[107]),

@@ -95,7 +95,8 @@ fn kernels_are_the_same_from_a_batch_of_one_to_a_huge_one() {
             [1, 2, 3, 4, 5, 6].map(|batch| interleaved(6, batch)),
             [1, 2, 15, 64, 999, 1000].map(|batch| interleaved(1000, batch)),
             [33, 34, 40, 47, 50, 51].map(|batch| interleaved(batch, batch)),
-            [2200, 3000, 4099, 1 << 13, 100_000, 1 << 20].map(|batch| interleaved(batch, batch)),
+            [1 << 13, 9000, 10_007, 1 << 15, 100_000, 1 << 20]
+                .map(|batch| interleaved(batch, batch)),
         ];
         for (family, device) in
             families.iter().flat_map(|it| devices.iter().map(move |on| (it, on)))

@@ -21,8 +21,8 @@ pub fn plan(planner: &mut Planner, task: &Task) {
     let digits = Digits::new(planner, task, &factors, real_digit);
     let source = digits.view(&task.source, &digits.input_weights);
     let target = digits.view(&task.target, &digits.output_weights);
-    // A pass can turn rows into columns, but not one kind of columns into another. So where only one
-    // side has columns, the data rests as the other has it.
+    // A pass can turn rows into columns, but not one kind of columns into another. So where only
+    // one side has columns, the data rests as the other has it.
     let [from_rows, to_rows] = [&task.source, &task.target].map(|view| task.columns_in(view) == 1);
     let is_like_source =
         if from_rows == to_rows { task.kind == Kind::ComplexToReal } else { from_rows };

@@ -7,6 +7,8 @@ mod one_block;
 pub mod partial;
 mod registers;
 
+pub use one_block::can_share_a_tile;
+
 use super::Access;
 use super::factors::is_smooth;
 use super::planner::Planner;
@@ -21,10 +23,6 @@ pub fn plan(planner: &mut Planner, task: &Task) {
     } else {
         long_bluestein::plan(planner, task);
     }
-}
-
-pub fn fits_one_block(planner: &Planner, task: &Task) -> bool {
-    one_block::pass(planner, task).is_some()
 }
 
 /// Whether `task` is the whole problem: adjacent points with no callback, and no larger prime.

@@ -19,7 +19,7 @@ const HIDDEN_STAGES: usize = 4;
 const STAGE_COST: f64 = 10.0;
 const CHIRP_COST: f64 = 12.0;
 const SORTING_COST: f64 = 30.0;
-const SPLIT_COST: f64 = 45.0;
+const SPLIT_COST: f64 = 56.0;
 
 /// The cheapest pass that does all of `task`, if any fits a block.
 pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
@@ -47,22 +47,18 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
     passes
         .into_iter()
         .filter(|pass| pass.core.slots() * fewest_lines(planner, pass) <= most_slots)
-        .filter(|pass| !is_slow_plane(planner, task, &pass.core))
         .min_by(|a, b| cost(&a.core).total_cmp(&cost(&b.core)))
 }
 
-/// Whether `task` is a whole plane that would keep one block busy for too long.
-fn is_slow_plane(planner: &Planner, task: &Task, core: &Core) -> bool {
-    let split = if core.is_halved { SPLIT_COST * core.points() as f64 } else { 0.0 };
+/// Whether the axes of `task` fit a block together, and would not keep it busy for too long. A
+/// whole volume may take twice as long as a plane, since it saves more.
+pub fn can_share_a_tile(planner: &Planner, task: &Task) -> bool {
+    let allowed = planner.tuning.most_plane_instructions * (task.axes.len() as u64 - 1);
     let slowdown = if planner.problem.precision == Precision::Double { 2.0 } else { 1.0 };
-    let is_whole_plane = task.axes.len() == 2 && is_whole_problem(planner, task);
-    is_whole_plane
-        && (cost(core) + split) * slowdown > planner.tuning.most_plane_instructions as f64
-}
-
-fn is_whole_problem(planner: &Planner, task: &Task) -> bool {
-    let points: u64 = planner.problem.axes.iter().map(|axis| axis.length).product();
-    task.lengths().iter().product::<u64>() == points
+    pass(planner, task).is_some_and(|Pass { core, .. }| {
+        let split = if core.is_halved { SPLIT_COST * core.points() as f64 } else { 0.0 };
+        (cost(&core) + split) * slowdown <= allowed as f64
+    })
 }
 
 /// As [`plain`], but rows get the radices that suit their way to and from device memory.
@@ -100,10 +96,11 @@ fn must_be_copied(task: &Task, core: &Core) -> bool {
 /// cut. Smaller butterflies then do better, as more threads fit, and compile in half the time.
 fn memory_hides_stages(planner: &Planner, task: &Task, pass: &Pass) -> bool {
     let Planner { problem, tuning, .. } = planner;
+    let whole: u64 = problem.axes.iter().map(|axis| axis.length).product();
     let is_full_width =
         problem.precision != Precision::Half && (task.kind == Kind::Complex || pass.core.is_halved);
     let hidden_stages = if is_full_width { HIDDEN_STAGES } else { HIDDEN_STAGES - 1 };
-    is_whole_problem(planner, task)
+    task.lengths().iter().product::<u64>() == whole
         && pass.core.points() * planner.value_bytes() <= tuning.medium_tile_bytes
         && pass.core.radices.iter().flatten().count() <= hidden_stages
 }
