@@ -5,7 +5,8 @@ use rosehip::blas::call::Context;
 use rosehip::blas::data_type::DataType;
 use rosehip::blas::gemm::arithmetic::Precision;
 use rosehip::blas::gemm::choice::{Choice, Method};
-use rosehip::blas::gemm::hopper::{Block, Tiling};
+use rosehip::blas::gemm::hopper::Block::{self, *};
+use rosehip::blas::gemm::hopper::Tiling;
 use rosehip::blas::gemm::split::Split;
 use rosehip::blas::gemm::{Operand, Options, Product};
 use rosehip::blas::modes::Op::{self, Transpose};
@@ -94,28 +95,31 @@ fn data_type(element: Element) -> DataType {
 
 impl Problem {
     /// Each block at its narrowest, at its widest, and at a width that ends within a parcel.
-    fn choices(self) -> Vec<Choice> {
+    fn choices(self, blocks: &[Block]) -> Vec<Choice> {
         let (neither, a, b, both) = ([false; 2], [true, false], [false, true], [true; 2]);
         let outlines = match self.placing {
             Placing::Aligned => vec![
-                (Block::Half, 0, neither),
-                (Block::Single, 1, a),
-                (Block::Double, 0, both),
-                (Block::Double, 1, b),
-                (Block::Triple, 0, b),
+                (Half, 0, neither),
+                (Single, 1, a),
+                (Double, 0, both),
+                (Double, 1, b),
+                (Triple, 0, b),
             ],
             _ => vec![
-                (Block::Gathering, 0, neither),
-                (Block::Gathering, 1, neither),
-                (Block::Single, 0, a),
-                (Block::Double, 1, a),
+                (Gathering, 0, neither),
+                (Gathering, 1, neither),
+                (Single, 0, a),
+                (Double, 1, a),
             ],
         };
         let k = self.sizes[2] as i64;
         let mut choices = Vec::new();
         for (turn, (block, left, shares)) in outlines.into_iter().enumerate() {
+            if !blocks.contains(&block) {
+                continue;
+            }
             for width in [16, 80, block.widest()] {
-                let realigned = (width == 80 && block != Block::Gathering).then_some(left);
+                let realigned = (width == 80 && block != Gathering).then_some(left);
                 let method = Method::Hopper(Tiling { block, left, width, shares, realigned });
                 let split = (turn == 0).then(|| Split::evenly(k, SPLIT_DEPTH, 2));
                 let splits = [Split::whole(k)].into_iter().chain(split);
@@ -125,13 +129,13 @@ impl Problem {
         choices
     }
 
-    fn check(self) {
+    fn check(self, choices: &[Choice]) {
         let Self { elements: [input, output], ops, placing, sizes: [m, n, k], members } = self;
         let random = &mut Rng::with_seed(k as u64);
         let [a, b, c] = [(m, k), (k, n), (m, n)].map(|(rows, columns)| {
             let mut matrix =
                 || Values::from_fn(rows, columns, |_, _| f64::from(random.i8(-2..3)).into());
-            (0..DIFFERENT_MEMBERS).map(|_| matrix()).collect::<Vec<_>>()
+            (0..members.min(DIFFERENT_MEMBERS)).map(|_| matrix()).collect::<Vec<_>>()
         });
         let handle = Context::new().unwrap();
         let device = handle.call().device;
@@ -152,7 +156,7 @@ impl Problem {
             let results: Vec<_> = (0..c.len()).map(|i| result(i).add_scalar(0.0.into())).collect();
             let expected = Stored::new(&self, output, &results).bytes;
             let [alpha, beta] = scalars.map(|it| Scalar::constant(data_type(output).widened(), it));
-            for choice in self.choices() {
+            for &choice in choices {
                 let (c, buffers) = old.upload(device, placing);
                 let [m, n, k, members] = [m, n, k, members].map(|size| size as i64);
                 let options = Options { precision, ..Options::default() };
@@ -167,13 +171,16 @@ impl Problem {
     }
 }
 
-fn check_all(problems: &[Problem]) {
+fn check_all(problems: &[Problem], blocks: &[Block]) {
     if Device::current().unwrap().description().matrix_units != MatrixUnits::Wgmma {
         return eprintln!("skipped: this device has no wgmma");
     }
     std::thread::scope(|scope| {
         for problem in problems {
-            scope.spawn(|| problem.check());
+            let choices = problem.choices(blocks);
+            if !choices.is_empty() {
+                scope.spawn(move || problem.check(&choices));
+            }
         }
     });
 }
@@ -202,18 +209,33 @@ fn problems(members: usize) -> [Problem; 10] {
 #[test]
 #[ignore = "needs a Hopper GPU"]
 fn every_block_is_exact() {
-    let problems = problems(45);
-    check_all(&problems);
-    check_all(&[0, 5].map(|like| Problem { sizes: [24, 40, 72], members: 9000, ..problems[like] }));
+    let (problems, blocks) = (problems(45), [Half, Single, Double, Triple, Gathering]);
+    check_all(&problems, &blocks);
+    let long_batch = |like: usize| Problem { sizes: [24, 40, 72], members: 9000, ..problems[like] };
+    check_all(&[0, 5].map(long_batch), &blocks);
 }
 
-/// Small enough for compute-sanitizer.
-#[test]
-#[ignore = "needs a Hopper GPU"]
-fn few_members_are_exact() {
-    let smaller = |side: usize| if side > 200 { side - 144 } else { side };
-    check_all(&problems(DIFFERENT_MEMBERS).map(|problem| {
-        let [m, n, k] = problem.sizes;
-        Problem { sizes: [smaller(m), smaller(n), k], ..problem }
-    }));
+/// Small enough for compute-sanitizer, which can take each in a process of its own.
+mod few_members {
+    use super::*;
+
+    fn check(block: Block) {
+        let smaller = |side: usize| if side > 200 { side - 144 } else { side };
+        let shrunk = |problem: Problem| {
+            let [m, n, k] = problem.sizes;
+            Problem { sizes: [smaller(m), smaller(n), k], ..problem }
+        };
+        check_all(&problems(1).map(shrunk), &[block]);
+    }
+
+    macro_rules! test_each {
+        ($($name:ident: $block:expr),+) => {$(
+            #[test]
+            #[ignore = "needs a Hopper GPU"]
+            fn $name() {
+                check($block);
+            }
+        )+};
+    }
+    test_each!(half: Half, single: Single, double: Double, triple: Triple, gathering: Gathering);
 }

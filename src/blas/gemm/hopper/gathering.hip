@@ -115,8 +115,7 @@ struct Backlog {
         wave_barrier();
         shift_into_line(oldest, (shifts >> steps * SHIFT_BITS) % CHUNK_BYTES);
         publish_to_engines();
-        wave_barrier();
-        if (lane_index() == 0) oldest.filled().arrive_in(0);
+        oldest.filled().arrive_in(0);
         oldest.advance();
     }
 };

@@ -50,12 +50,15 @@ struct ReadTiles {
 };
 
 constexpr bool LEFT_IN_REGISTERS = !LEFT_K_MAJOR && is_same<Staged, tf32>;
+// wgmma reads on behalf of whole warps, so one lane can release a stage for its warp. Where lanes
+// have read what other lanes will overwrite, each arrives for itself.
+constexpr int RELEASING_LANES = GATHERS && LEFT_IN_REGISTERS ? WAVE_SIZE : CLUSTER_BLOCKS;
 using LeftTiles = Either<LEFT_IN_REGISTERS, ReadTiles, DescribedTiles<LEFT_K_MAJOR>>;
 using RightTiles = DescribedTiles<RIGHT_K_MAJOR>;
 
 DEVICE void sum_along_k(Sums& sums, Ring& ring, int steps, Outlet& outlet) {
     const auto release = [](Barrier emptied) {
-        if (lane_index() < CLUSTER_BLOCKS) emptied.arrive_in(lane_index());
+        if (lane_index() < RELEASING_LANES) emptied.arrive_in(lane_index());
     };
     const LeftTiles left_tiles = {outlet.group * GROUP_ROWS * LINE_BYTES, outlet.warp};
     const RightTiles right_tiles = {ring.arguments.right.offset};
@@ -111,8 +114,8 @@ EARLY_KERNEL(gemm_hopper, Arguments, arguments) {
     }
     if (Ring ring = {arguments}; thread_index() < arguments.stages) {
         ring.stage = thread_index();
-        ring.filled().set_up(GATHERS ? GROUP_WARPS + 1 : 2);
-        ring.emptied().set_up(MULTIPLYING_WARPS * CLUSTER_BLOCKS);
+        ring.filled().set_up(GATHERS ? GROUP_WARPS * WAVE_SIZE + 1 : 2);
+        ring.emptied().set_up(MULTIPLYING_WARPS * RELEASING_LANES);
     }
     if constexpr (CLUSTER_BLOCKS > 1) cluster_barrier();
     else block_barrier();
