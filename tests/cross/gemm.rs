@@ -101,7 +101,13 @@ fn multiplier(types: Types, processor: &str) -> &'static str {
 
 /// The blocks that large products leave out, and a copy that converts.
 fn hopper_cases(device: &Description, converted: Types) -> Vec<Case> {
-    let tiling = |block| Tiling { block, left: 0, width: 64, shares: [false; 2], realigned: None };
+    let tiling = |block: Block| Tiling {
+        block,
+        left: 0,
+        width: block.widest(),
+        shares: [false; 2],
+        realigned: None,
+    };
     let across = |types| Shape { k_major: [false, true], ..Shape::plain(types, LARGE) };
     let tf32 = Types { precision: Precision::Tf32, ..types(F32, F32) };
     let unaligned = Shape { output_alignment: 2, ..across(types(F16, F16)) };
@@ -109,10 +115,12 @@ fn hopper_cases(device: &Description, converted: Types) -> Vec<Case> {
         (Block::Half, across(types(F16, F16))),
         (Block::Double, across(tf32)),
         (Block::Triple, across(types(BF16, BF16))),
+        (Block::Double, unaligned),
         (Block::Gathering, unaligned),
+        (Block::Gathering, across(tf32)),
     ];
     let case = |(block, shape)| Case::from(tiling(block).kernel(&shape, device)).on_matrix_units();
     let arithmetic = Arithmetic::of(converted, device);
     let repacking = Repacking::of(tiling(Block::Double), &across(converted), arithmetic);
-    blocks.map(case).into_iter().chain([repacking.kernel(0).into()]).collect()
+    blocks.map(case).into_iter().chain([repacking.kernel().into()]).collect()
 }

@@ -56,10 +56,22 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     let on_hopper = hopper::choices(shape, arithmetic, device);
     let needs_tiles = on_hopper.is_empty() || hopper::may_lose(shape, arithmetic);
     choices.extend(on_hopper);
-    if !needs_tiles {
-        return choices;
+    if needs_tiles {
+        choices.extend(tiled_choices(shape, arithmetic, device));
     }
-    let setting = Setting { shape, arithmetic, device };
+    choices
+}
+
+/// Those that the candidates are picked from, which another release's models may have preferred.
+pub fn reserves(shape: &Shape, device: &Description) -> Vec<Choice> {
+    let arithmetic = Arithmetic::of(shape.types, device);
+    let mut choices = hopper::every_choice(shape, arithmetic, device);
+    choices.extend(tiled_choices(shape, arithmetic, device));
+    choices
+}
+
+fn tiled_choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Vec<Choice> {
+    let (setting, mut choices) = (Setting { shape, arithmetic, device }, Vec::new());
     for design in setting.designs() {
         let (method, model) = (Method::Tiled(design), Model::of(design, setting));
         let choice = |split| Choice { method, split, clocks: model.clocks(split) };

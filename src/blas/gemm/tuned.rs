@@ -147,8 +147,11 @@ pub fn candidate(shape: &Shape, device: &Description, pick: &Pick) -> Option<Cho
             name => value.parse().is_ok_and(|value| figures.contains(&(name, value))),
         })
     };
-    let fitting = choice::candidates(shape, device).into_iter().filter(fits);
-    fitting.min_by(|a, b| a.clocks.total_cmp(&b.clocks))
+    let favourite = |choices: Vec<Choice>| {
+        choices.into_iter().filter(fits).min_by(|a, b| a.clocks.total_cmp(&b.clocks))
+    };
+    favourite(choice::candidates(shape, device))
+        .or_else(|| favourite(choice::reserves(shape, device)))
 }
 
 pub fn pick_of(choice: &Choice) -> Pick {
@@ -180,6 +183,24 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
                 splits,
             ];
             ("hopper", figures)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pick_that_the_models_no_longer_offer_is_still_found() {
+        let device = Description::typical("sm_90").unwrap();
+        let (stored, precision) = ([F16; 2], Precision::Full);
+        let shape = Shape::plain(Types { stored, output: F16, factor: F32, precision }, [4096; 3]);
+        let offered: Vec<_> = choice::candidates(&shape, &device).iter().map(pick_of).collect();
+        for (kernel, tile_n) in [("hopper", 48), ("tiled", 128)] {
+            let pick = Pick::default().with("kernel", kernel).with("tile_n", tile_n);
+            let found = candidate(&shape, &device, &pick).unwrap();
+            assert!(!offered.contains(&pick_of(&found)), "{pick}");
         }
     }
 }

@@ -18,6 +18,8 @@ use crate::prelude::*;
 
 /// A whole number of steps in every type.
 const SPLIT_DEPTH: i64 = 256;
+/// Elements from a matrix to where there is no memory.
+const FAR_AWAY: i64 = 1 << 40;
 /// A batch's members repeat after this many.
 const DIFFERENT_MEMBERS: usize = 3;
 
@@ -35,6 +37,8 @@ struct Problem {
     placing: Placing,
     sizes: [usize; 3],
     members: usize,
+    /// Alpha and beta.
+    scalars: &'static [[f64; 2]],
 }
 
 /// A batch of matrices, with NaN or another value that would show between their columns.
@@ -94,7 +98,7 @@ fn data_type(element: Element) -> DataType {
 }
 
 impl Problem {
-    /// Each block at its narrowest, at its widest, and at a width that ends within a parcel.
+    /// Each block at its narrowest, at its widest, and at widths that end within a parcel.
     fn choices(self, blocks: &[Block]) -> Vec<Choice> {
         let (neither, a, b, both) = ([false; 2], [true, false], [false, true], [true; 2]);
         let outlines = match self.placing {
@@ -118,7 +122,9 @@ impl Problem {
             if !blocks.contains(&block) {
                 continue;
             }
-            for width in [16, 80, block.widest()] {
+            for width in
+                [16, 80, 144, block.widest()].into_iter().filter(|&it| it <= block.widest())
+            {
                 let realigned = (width == 80 && block != Gathering).then_some(left);
                 let method = Method::Hopper(Tiling { block, left, width, shares, realigned });
                 let split = (turn == 0).then(|| Split::evenly(k, SPLIT_DEPTH, 2));
@@ -129,8 +135,12 @@ impl Problem {
         choices
     }
 
-    fn check(self, choices: &[Choice]) {
-        let Self { elements: [input, output], ops, placing, sizes: [m, n, k], members } = self;
+    fn check(self, blocks: &[Block]) {
+        let choices = self.choices(blocks);
+        if choices.is_empty() || !has_wgmma() {
+            return;
+        }
+        let Self { elements: [input, output], ops, placing, sizes: [m, n, k], members, .. } = self;
         let random = &mut Rng::with_seed(k as u64);
         let [a, b, c] = [(m, k), (k, n), (m, n)].map(|(rows, columns)| {
             let mut matrix =
@@ -148,19 +158,28 @@ impl Problem {
         let (on_device, old) =
             ([stored(&a, ops[0]), stored(&b, ops[1])], Stored::new(&self, output, &c));
         let precision = if input == S { Precision::Tf32 } else { Precision::Full };
+        let zero = Buffer::holding(device, &[0u32]).unwrap();
 
-        for scalars in [[2.0, 0.0], [2.0, 3.0]] {
+        for &scalars in self.scalars {
             let result =
                 |i: usize| product(scalars[0].into(), &a[i], &b[i], scalars[1].into(), &c[i]);
             // Adding zero leaves no negative zero.
             let results: Vec<_> = (0..c.len()).map(|i| result(i).add_scalar(0.0.into())).collect();
             let expected = Stored::new(&self, output, &results).bytes;
-            let [alpha, beta] = scalars.map(|it| Scalar::constant(data_type(output).widened(), it));
-            for &choice in choices {
+            let factor = data_type(output).widened();
+            let [mut alpha, beta] = scalars.map(|it| Scalar::constant(factor, it));
+            let (mut a, mut b) = (on_device[0].0, on_device[1].0);
+            if alpha.is(0.0) {
+                // Only the kernel can see this zero, and must not read the operands.
+                alpha = Scalar::on_device(factor, zero.address());
+                for operand in [&mut a, &mut b] {
+                    operand.matrix.data = operand.matrix.data.skip(FAR_AWAY);
+                }
+            }
+            for &choice in &choices {
                 let (c, buffers) = old.upload(device, placing);
                 let [m, n, k, members] = [m, n, k, members].map(|size| size as i64);
                 let options = Options { precision, ..Options::default() };
-                let (a, b) = (on_device[0].0, on_device[1].0);
                 let product = Product { m, n, k, alpha, a, b, beta, c, members, options };
                 product.run_as(&handle.call(), choice).unwrap();
                 let mut found = vec![0u8; expected.len()];
@@ -171,18 +190,12 @@ impl Problem {
     }
 }
 
-fn check_all(problems: &[Problem], blocks: &[Block]) {
-    if Device::current().unwrap().description().matrix_units != MatrixUnits::Wgmma {
-        return eprintln!("skipped: this device has no wgmma");
+fn has_wgmma() -> bool {
+    let has = Device::current().unwrap().description().matrix_units == MatrixUnits::Wgmma;
+    if !has {
+        eprintln!("skipped: this device has no wgmma");
     }
-    std::thread::scope(|scope| {
-        for problem in problems {
-            let choices = problem.choices(blocks);
-            if !choices.is_empty() {
-                scope.spawn(move || problem.check(&choices));
-            }
-        }
-    });
+    has
 }
 
 fn problems(members: usize) -> [Problem; 10] {
@@ -190,6 +203,7 @@ fn problems(members: usize) -> [Problem; 10] {
     let (tn, nn) = ([Transpose, Op::None], [Op::None; 2]);
     let (nt, tt) = ([Op::None, Transpose], [Transpose; 2]);
     let (even, odd) = ([296, 280, 328], [291, 283, 333]);
+    let scalars = &[[2.0, 0.0], [2.0, 3.0], [0.0, 3.0]];
     [
         ([H, H], tn, Aligned, even),
         ([Bf, Bf], nt, Aligned, even),
@@ -202,7 +216,14 @@ fn problems(members: usize) -> [Problem; 10] {
         ([I8, I32], tn, Odd, odd),
         ([H, S], nn, InTable, odd),
     ]
-    .map(|(elements, ops, placing, sizes)| Problem { elements, ops, placing, sizes, members })
+    .map(|(elements, ops, placing, sizes)| Problem {
+        elements,
+        ops,
+        placing,
+        sizes,
+        members,
+        scalars,
+    })
 }
 
 /// Blocks get several tasks each, and in the long batches more than 32.
@@ -210,9 +231,12 @@ fn problems(members: usize) -> [Problem; 10] {
 #[ignore = "needs a Hopper GPU"]
 fn every_block_is_exact() {
     let (problems, blocks) = (problems(45), [Half, Single, Double, Triple, Gathering]);
-    check_all(&problems, &blocks);
     let long_batch = |like: usize| Problem { sizes: [24, 40, 72], members: 9000, ..problems[like] };
-    check_all(&[0, 5].map(long_batch), &blocks);
+    std::thread::scope(|scope| {
+        for problem in problems.into_iter().chain([0, 5].map(long_batch)) {
+            scope.spawn(move || problem.check(&blocks));
+        }
+    });
 }
 
 /// Small enough for compute-sanitizer, which can take each in a process of its own.
@@ -223,9 +247,10 @@ mod few_members {
         let smaller = |side: usize| if side > 200 { side - 144 } else { side };
         let shrunk = |problem: Problem| {
             let [m, n, k] = problem.sizes;
-            Problem { sizes: [smaller(m), smaller(n), k], ..problem }
+            Problem { sizes: [smaller(m), smaller(n), k], scalars: &[[2.0, 3.0]], ..problem }
         };
-        check_all(&problems(1).map(shrunk), &[block]);
+        // racecheck loses track of launches from several threads.
+        problems(1).map(shrunk).into_iter().for_each(|problem| problem.check(&[block]));
     }
 
     macro_rules! test_each {

@@ -94,8 +94,9 @@ DEVICE void prefetch_box(const TensorMap& map, Corner at) {
                  :: "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z));
 }
 
-// Starts to copy a box in: to the same place in each of a mask of the cluster's `blocks`, or with
-// an empty mask to this block. What lies outside the tensor reads as zero.
+// Starts to copy a box in: to this block, or if it IS_SHARED to the same place in each of a mask of
+// the cluster's `blocks`. What lies outside the tensor reads as zero.
+template <bool IS_SHARED>
 DEVICE void load_box(u32 to, u16 blocks, const TensorMap& map, Corner at, u64 hint,
                      Barrier arrived) {
 #define LOAD_BOX(how, operands)                                                                  \
@@ -103,16 +104,15 @@ DEVICE void load_box(u32 to, u16 blocks, const TensorMap& map, Corner at, u64 hi
                  how ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], " operands ";"             \
                  :: "r"(to), "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(arrived.address),   \
                     "h"(blocks), "l"(hint) : "memory")
-    if (blocks != 0) LOAD_BOX(".multicast::cluster", "%6, %7");
+    if constexpr (IS_SHARED) LOAD_BOX(".multicast::cluster", "%6, %7");
     else LOAD_BOX("", "%7");
 }
 
 // Starts to copy a box out. What lies outside the tensor is dropped.
-DEVICE void store_box(const TensorMap& map, Corner at, u64 hint, const void* from) {
+DEVICE void store_box(const TensorMap& map, Corner at, u64 hint, u32 from) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint"
                  " [%0, {%1, %2, %3}], [%4], %5;"
-                 :: "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(shared_address(from)), "l"(hint)
-                 : "memory");
+                 :: "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z), "r"(from), "l"(hint) : "memory");
 }
 
 // Closes a group of stores, which may be empty, and waits until all of this thread's groups but
@@ -125,57 +125,29 @@ template <int PENDING> DEVICE void await_stores() {
 // Makes this thread's writes to shared memory visible to the copy engine and to wgmma.
 DEVICE void publish_to_engines() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-// The most that a thread moves at once.
-using Chunk = Pack<u32, 4>;
-constexpr int CHUNK_BYTES = sizeof(Chunk);
-
 // Starts to fill a chunk of shared memory with so many bytes, and zeros after them.
 DEVICE void start_copy_of(int bytes, u32 to, u64 from) {
     asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
                  :: "r"(to), "l"(from), "r"(bytes) : "memory");
 }
 
-// The chunk that starts so many bytes into `first` and ends in `second`.
-DEVICE Chunk straddling(Chunk first, Chunk second, u32 bytes) {
-    u32 words[8] = {first[0],  first[1],  first[2],  first[3],
-                    second[0], second[1], second[2], second[3]};
-    UNROLL for (int i = 0; i < 6; i++) words[i] = bytes & 8 ? words[i + 2] : words[i];
-    UNROLL for (int i = 0; i < 5; i++) words[i] = bytes & 4 ? words[i + 1] : words[i];
-    Chunk chunk;
-    UNROLL for (int i = 0; i < 4; i++)
-        chunk[i] = __funnelshift_r(words[i], words[i + 1], 8 * bytes);
-    return chunk;
-}
-
-// A store with no branch around it, so that the work for several can overlap.
-template <class T> DEVICE void store_if(bool wanted, void* to, const T& value) {
-#define STORE_IF(what, ...)                                                                      \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." what "; }"                \
-                 :: "r"(u32(wanted)), "l"(to), __VA_ARGS__)
-    if constexpr (sizeof(T) == 2) STORE_IF("u16 [%1], %2", "h"(bit_cast<u16>(value)));
-    else if constexpr (sizeof(T) == 4) STORE_IF("u32 [%1], %2", "r"(bit_cast<u32>(value)));
-    else
-        STORE_IF("v4.u32 [%1], {%2, %3, %4, %5}", "r"(value[0]), "r"(value[1]), "r"(value[2]),
-                 "r"(value[3]));
-}
-
 // These move four 8 x 8 matrices of 16-bit values. Lane 4r + g holds columns 2g and 2g + 1 of row r
 // of each. Lane 8i + r says where row r of matrix i lies, or its column r if they are TRANSPOSED.
-template <bool TRANSPOSED> DEVICE void store_matrices(void* to, Chunk pairs) {
+template <bool TRANSPOSED> DEVICE void store_matrices(u32 to, Chunk pairs) {
 #define STORE_MATRICES(how)                                                                      \
     asm volatile("stmatrix.sync.aligned.m8n8.x4" how ".shared.b16 [%0], {%1, %2, %3, %4};"       \
-                 :: "r"(shared_address(to)), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]),        \
+                 :: "r"(to), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]),        \
                     "r"(pairs[3]) : "memory")
     if constexpr (TRANSPOSED) STORE_MATRICES(".trans");
     else STORE_MATRICES("");
 }
 
-template <bool TRANSPOSED> DEVICE Chunk load_matrices(const void* from) {
+template <bool TRANSPOSED> DEVICE Chunk load_matrices(u32 from) {
     Chunk pairs;
 #define LOAD_MATRICES(how)                                                                       \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];"       \
                  : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])                \
-                 : "r"(shared_address(from)) : "memory")
+                 : "r"(from) : "memory")
     if constexpr (TRANSPOSED) LOAD_MATRICES(".trans");
     else LOAD_MATRICES("");
     return pairs;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::layout::Layout;
-use super::{GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
+use super::{Beta, GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
 use crate::blas::gemm::arguments::{Destination, Schedule};
 use crate::blas::gemm::arithmetic::{Arithmetic, Input};
 use crate::blas::gemm::split::Split;
@@ -30,13 +30,11 @@ struct Feed {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Arguments {
-    left_map: TensorMap,
-    right_map: TensorMap,
+    maps: [TensorMap; 2],
     d_map: TensorMap,
     to: Destination,
     schedule: Schedule,
-    left: Feed,
-    right: Feed,
+    feeds: [Feed; 2],
     tile_size: [i32; 2],
     job_size: [i32; 2],
     jobs: u32,
@@ -60,7 +58,8 @@ pub fn run(call: &Call, product: &Product, tiling: Tiling, split: Split) -> Resu
     let launch = Launch { call, product, shape, arithmetic, tiling, split, layout };
     let arguments = launch.arguments()?;
     let blocks = i64::from(arguments.clusters) * tiling.cluster();
-    call.launch(&tiling.kernel(&shape, device), blocks, |_| arguments)
+    let beta = if product.beta.is(0.0) { Beta::Zero } else { Beta::Any };
+    call.launch(&tiling.kernel_for_beta(&shape, device, beta), blocks, |_| arguments)
 }
 
 struct Launch<'a> {
@@ -83,13 +82,11 @@ impl Launch<'_> {
         let result_bytes = shape.m * shape.n * shape.members * shape.types.output.bytes();
         let streams_results = split.count == 1 && 2 * result_bytes > self.cache_bytes();
         Ok(Arguments {
-            left_map: self.operand_map(tiling.left)?,
-            right_map: self.operand_map(tiling.right())?,
+            maps: [self.operand_map(tiling.left)?, self.operand_map(tiling.right())?],
             d_map: self.result_map()?,
             to: Destination::of(product),
             schedule,
-            left: self.feed(tiling.left, 0),
-            right: self.feed(tiling.right(), layout.right_at),
+            feeds: [self.feed(tiling.left, 0), self.feed(tiling.right(), layout.right_at)],
             tile_size: tiling.tile().map(|rows| rows as i32),
             job_size: [job_m as i32, job_n as i32],
             jobs: jobs as u32,
@@ -133,7 +130,7 @@ impl Launch<'_> {
         /// What memory can give a multiprocessor between two kernels.
         const EARLY_LINES: i64 = 576;
         let (boxes, shares) = (self.layout.boxes[operand], self.tiling.shares);
-        let lines_at_once = boxes.count * boxes.lines * self.tiling.block.resident();
+        let lines_at_once = boxes.fetched_lines() * self.tiling.block.resident();
         let early_tiles = (EARLY_LINES / lines_at_once).clamp(1, self.steps());
         Feed {
             matrix: self.matrix(operand).argument(),

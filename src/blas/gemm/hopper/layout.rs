@@ -29,6 +29,10 @@ pub struct Boxes {
 }
 
 impl Boxes {
+    pub fn fetched_lines(self) -> i64 {
+        self.count * self.lines
+    }
+
     fn of(tiling: Tiling, shape: &Shape, tile_k: i64, operand: usize) -> Self {
         // The copy engine takes as long over a line outside the matrix as over one inside.
         let rows = tiling.tile()[operand].min(shape.rows(operand));

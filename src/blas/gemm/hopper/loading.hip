@@ -1,61 +1,74 @@
-// Filling the ring through the copy engine, with a warp for each operand.
+// Filling the ring through the copy engine, with a warp for each operand. Its one lane can hardly
+// keep up with narrow tiles, so all that it needs for a step is worked out once and kept.
 
-// The boxes that this block fetches of a task's tiles of one operand.
-template <bool IS_LEFT> struct Loader {
-    static constexpr bool K_MAJOR = IS_LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR;
+// The boxes that this block fetches of one operand's tiles.
+struct Loader {
+    static constexpr int MOST_BOXES =
+        divide_up(larger(LEFT_K_MAJOR ? 1 : GROUPS * GROUP_ROWS, RIGHT_K_MAJOR ? 1 : int(WIDEST)),
+                  TILE_K);
 
-    const TensorMap& map;
+    const Side side;
     const Feed& feed;
+    const TensorMap& map;
+    const bool is_k_major = side == LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR;
     const int first_line = feed.half() * feed.lines;
+    const u32 to = uniform(shared_address(feed.offset + first_line * LINE_BYTES));
+    const u32 bytes = uniform(feed.bytes), boxes = uniform(feed.boxes);
+    const u32 blocks = CLUSTER_BLOCKS > 1 ? uniform(feed.sharers()) : 0;
+    const u64 hint = uniform(box_hint(feed.early_tiles != 0));
     Corner corner;
 
-    DEVICE Loader(const Arguments& arguments, const Task& task)
-        : map(IS_LEFT ? arguments.left_map : arguments.right_map),
-          feed(IS_LEFT ? arguments.left : arguments.right) {
-        const int row = IS_LEFT ? task.left_row() : task.right_row();
-        const int k = task.first_k(arguments.schedule), member = task.member * feed.is_batched;
-        corner = {K_MAJOR ? k : row, (K_MAJOR ? row : k) + first_line, member};
+    DEVICE Loader(const Arguments& arguments, Side side)
+        : side(side), feed(arguments.feeds[side]), map(*uniform(&arguments.maps[side])) {}
+
+    DEVICE void begin(const Schedule& schedule, const Task& task) {
+        const int row = side == LEFT ? task.left_row() : task.right_row();
+        const int k = task.first_k(schedule), member = task.member * feed.is_batched;
+        corner = {is_k_major ? k : row, (is_k_major ? row : k) + first_line, member};
     }
 
-    DEVICE void advance() { (K_MAJOR ? corner.x : corner.y) += TILE_K; }
+    DEVICE void advance() {
+        corner.x += is_k_major ? TILE_K : 0;
+        corner.y += is_k_major ? 0 : TILE_K;
+    }
 
     DEVICE void load(const Ring& ring) const {
-        const u32 to = shared_address(feed.offset + first_line * LINE_BYTES) + ring.offset();
-        const u32 rank = rank_in_cluster();
-        const u16 blocks = feed.is_shared() ? 1 << rank | 1 << (rank ^ feed.sharing_bit) : 0;
-        const u64 hint = box_hint(feed.early_tiles != 0);
-        ring.filled().arrive_expecting(feed.bytes);
-        for_each_box([&](int box, Corner at) {
-            load_box(to + box * BOX_BYTES, blocks, map, at, hint, ring.filled());
-        });
+        ring.filled().arrive_expecting(bytes);
+        if (blocks != 0) load_boxes<true>(ring);
+        else load_boxes<false>(ring);
     }
 
     // Keeps memory busy while the kernel before this one ends. Whatever that still writes reaches
     // the same cache, so nothing stale is read.
     DEVICE void prefetch() {
-        _Pragma("unroll 1") for (int tile = 0; tile < feed.early_tiles; tile++, advance())
-            for_each_box([&](int, Corner at) { prefetch_box(map, at); });
+        NO_UNROLL for (int tile = 0; tile < feed.early_tiles; tile++, advance())
+            NO_UNROLL for (int box = 0; box < boxes; box++) prefetch_box(map, corner_of(box));
     }
 
   private:
-    template <class Body> DEVICE void for_each_box(Body&& body) const {
-        int box = 0;
-        _Pragma("unroll 1") do body(box, Corner{corner.x + box * TILE_K, corner.y, corner.z});
-        while (!K_MAJOR && ++box < feed.boxes);
+    DEVICE Corner corner_of(int box) const { return {corner.x + box * TILE_K, corner.y, corner.z}; }
+
+    template <bool IS_SHARED> DEVICE void load_boxes(const Ring& ring) const {
+        UNROLL for (int box = 0; box < MOST_BOXES; box++) {
+            if (box > 0 && box >= boxes) return;
+            const u32 start = to + ring.offset() + box * BOX_BYTES;
+            load_box<IS_SHARED>(start, blocks, map, corner_of(box), hint, ring.filled());
+        }
     }
 };
 
-template <bool IS_LEFT> DEVICE void load_tiles(const Arguments& arguments) {
-    Tasks tasks = {arguments};
-    // A scalar on the device cannot be read yet, and if it is zero the operands need not exist.
-    const bool may_prefetch = !arguments.to.alpha.parts.on_device;
-    if (Loader<IS_LEFT> first(arguments, tasks.current()); may_prefetch && is_elected())
-        first.prefetch();
-    wait_for_earlier_work();
-    for (Ring ring = {arguments}; tasks.remain(); tasks.advance()) {
+DEVICE void load_tiles(const Arguments& arguments, Side side) {
+    Ring ring = {arguments};
+    Loader loader(arguments, side);
+    for (Tasks tasks = {arguments}; tasks.advance();) {
         const Task task = tasks.current();
-        Loader<IS_LEFT> loader(arguments, task);
-        _Pragma("unroll 1") for (int steps = tasks.steps(task); steps > 0; steps--) {
+        loader.begin(arguments.schedule, task);
+        if (tasks.is_first()) {
+            // An alpha on the device cannot be read yet, and may mean that there are no operands.
+            if (!arguments.to.alpha.parts.on_device && is_elected()) Loader(loader).prefetch();
+            wait_for_earlier_work();
+        }
+        NO_UNROLL for (int steps = Range(arguments, task).steps(); steps > 0; steps--) {
             ring.emptied().await(ring.parity ^ 1);
             if (is_elected()) loader.load(ring);
             loader.advance();

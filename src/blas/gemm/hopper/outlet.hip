@@ -10,55 +10,83 @@ struct Outlet {
     const Arguments& arguments;
     const u32 group, warp;  // in the group
     u32 next_outbox = 0;
-    // The results that wait are those of `task` for the right operand's rows from `next` to `end`.
+    // A task has results for `width` rows of the right operand. Those from `next` to `end` wait.
     Parcel held[HELD_PARCELS];
     Task task;
-    int next = 0, end = 0;
+    int next = 0, end = 0, width = 0;
+
+    DEVICE bool is_busy() const { return next < end; }
+    DEVICE bool has_more_rounds() const { return ROUND < WIDEST && end < width; }
 
     DEVICE void prefetch_c(const Task& coming) const {
-        if (warp == 0 && !is_zero(coming.factor(arguments.to.beta))) window(coming).prefetch();
+        if (!READS_C || is_zero(coming.factor(arguments.to.beta))) return;
+        constexpr u32 LINES = (A_IS_LEFT ? GROUP_ROWS : WIDEST) / LINE;
+        const Window c = window(coming);
+        const int lines = larger(c.size.column, 0) * LINES, stride = GROUP_WARPS * WAVE_SIZE;
+        NO_UNROLL for (u32 index = thread_index() % stride; int(index) < lines; index += stride) {
+            const Place at = {int(index % LINES * LINE), int(index / LINES)};
+            if (at.row < c.size.row) prefetch(c.in(arguments.to.c, at));
+        }
         wave_barrier();
     }
 
-    // Sends what still waits, and then as much of these sums as cannot wait.
-    DEVICE void take(const Sums& sums, const Task& finished, bool is_last) {
-        const bool has_rows = finished.left_row() + group * GROUP_ROWS < arguments.left.rows;
-        const int rest = int(arguments.right.rows) - finished.right_row();
-        const int width = has_rows ? smaller<int>(rest, arguments.width) : 0;
-        _Pragma("unroll 1") for (int first = 0; first < width || is_last; first += ROUND) {
-            _Pragma("unroll 1") while (next < end) send_next();
-            if (first >= width) break;
-            task = finished;
-            next = first;
-            end = smaller(first + ROUND, width);
-            hold(sums);
-        }
-        if (BULK_STORE && is_last && is_elected()) await_stores<0>();
+    DEVICE void begin(const Task& finished) {
+        task = finished;
+        const Place size = window(task).size;
+        width = size.row > 0 && size.column > 0 ? (A_IS_LEFT ? size.column : size.row) : 0;
+        end = 0;
+    }
+
+    // Takes as many of the sums as can wait, once none do.
+    DEVICE void hold_round() {
+        next = end;
+        end = smaller(next + ROUND, width);
+        const Total alpha = task.factor(arguments.to.alpha), beta = task.factor(arguments.to.beta);
+        if constexpr (READS_C) hold_c(!is_zero(beta));
+        // Registers cannot be indexed, so each parcel has code of its own. The branches keep the
+        // compiler from working on all at once.
+        for_each_constant<WIDEST / LINE>([&](auto parcel) INLINED {
+            constexpr int PARCEL = parcel.value, RIGHT_ROW = PARCEL * LINE;
+            const bool is_in_round = ROUND >= WIDEST || next == RIGHT_ROW / ROUND * ROUND;
+            if (is_in_round && RIGHT_ROW < end)
+                scale<PARCEL>(held[PARCEL % HELD_PARCELS], alpha, beta);
+        });
     }
 
     DEVICE void send_next() {
-        if (next >= end) return;
         const Outbox outbox = free_outbox();
-        with_held(next, [&](const Parcel& parcel) { outbox.fill(parcel); });
+        const Share share(outbox);
+        with_held(next, [&](const Parcel& parcel) INLINED { share.store(parcel); });
         if constexpr (BULK_STORE) publish_to_engines();
         meet();
         if constexpr (BULK_STORE) {
             send_in_bulk(outbox);
         } else {
             const Outbox before = outbox_at((next_outbox ? next_outbox : arguments.outboxes) - 1);
-            UnalignedCopy{outbox, before, window(task), outbox.first_place(next)}.run();
+            const int start = A_IS_LEFT ? 0 : -next * int(sizeof(Output));
+            UnalignedCopy{outbox, before, columns_of_d(), start}.run();
         }
         if (++next_outbox == arguments.outboxes) next_outbox = 0;
         next += LINE;
     }
 
-  private:
-    DEVICE Place corner(const Task& of) const {
-        return meeting(of.left_row() + group * GROUP_ROWS, of.right_row());
+    DEVICE void finish() const {
+        if (BULK_STORE && is_elected()) await_stores<0>();
     }
+
+  private:
     DEVICE Window window(const Task& of) const {
-        const Place first = corner(of), size = meeting(GROUP_ROWS, arguments.width);
-        return {arguments.to, of.member, first.row, first.column, of.split, size};
+        const Place corner = meeting(of.left_row() + group * GROUP_ROWS, of.right_row());
+        const Place most = meeting(GROUP_ROWS, arguments.width);
+        const Place size = {smaller(int(arguments.to.m) - corner.row, most.row),
+                            smaller(int(arguments.to.n) - corner.column, most.column)};
+        return {of.member, corner, size};
+    }
+    // Those of the next parcel. Each split has columns of its own.
+    DEVICE Columns<Chunk> columns_of_d() const {
+        Window d = window(task);
+        d.corner.column += task.split * u32(arguments.to.n);
+        return {arguments.to.d, d, warp, next};
     }
 
     // With B on the left, a warp fills just the lines that it sends.
@@ -69,105 +97,116 @@ struct Outlet {
 
     DEVICE Outbox outbox_at(u32 index) const {
         const u32 offset = (group * arguments.outboxes + index) * OUTBOX_BYTES;
-        return {shared_memory<u8>(arguments.outboxes_at + offset), warp};
+        return {arguments.outboxes_at + offset, warp};
     }
     DEVICE Outbox free_outbox() const {
         if (BULK_STORE && is_elected())
-            for_each_constant<MOST_OUTBOXES>([&](auto others) {
+            for_each_constant<MOST_OUTBOXES>([&](auto others) INLINED {
                 if (arguments.outboxes == others.value + 1) await_stores<others.value>();
             });
         meet();
         return outbox_at(next_outbox);
     }
 
-    // Registers cannot be indexed, so these two have code for each parcel and for each round.
     template <class Body> DEVICE void with_held(u32 right, Body&& body) {
-        for_each_constant<HELD_PARCELS>([&](auto index) {
+        for_each_constant<HELD_PARCELS>([&](auto index) INLINED {
             if (right / LINE % HELD_PARCELS == index.value) body(held[index.value]);
         });
     }
-    // Calls body(two sums, their outputs in `held`) for the round from `next` on.
-    template <class Body> DEVICE void for_each_pair(const Sums& sums, Body&& body) {
-        for_each_constant<divide_up(WIDEST, ROUND)>([&](auto round) {
-            constexpr int FIRST = round.value * ROUND / 2;
-            if (next != 2 * FIRST) return;
-            UNROLL for (int i = 0; i < smaller(ROUND / 2, WIDEST / 2 - FIRST); i += 2) {
-                // The branch also keeps the compiler from working on every parcel at once.
-                if (i > 0 && i % PARCEL_SUMS == 0 && next + 2 * i >= end) return;
-                const int word = i % PARCEL_SUMS * sizeof(Output) / sizeof(u32);
-                body(&sums[FIRST + i], &held[i / PARCEL_SUMS].word(word));
+
+    // The parcel holds C, if that is read.
+    template <int PARCEL> static DEVICE void scale(Parcel& parcel, Total alpha, Total beta) {
+        for_each_constant<LINE / WIDTH_UNIT>([&](auto index) INLINED {
+            constexpr int UNIT = PARCEL * LINE / WIDTH_UNIT + index.value;
+            if constexpr (sizeof(Output) == 2) {
+                scale_unit<UNIT>(parcel.chunks[index.value], alpha, beta);
+            } else {
+                const auto sums = read_sums<UNIT>();
+                UNROLL for (int i = 0; i < UNIT_SUMS; i++) {
+                    u32& word = parcel.word(index.value * UNIT_SUMS + i);
+                    const Total scaled = alpha * sums[i], old = bit_cast<Total>(word);
+                    word = bit_cast<u32>(READS_C ? fused(beta, old, scaled) : scaled);
+                }
             }
         });
     }
-
-    template <class Sum> static DEVICE void put(u32* words, Sum first, Sum second) {
-        if constexpr (sizeof(Output) == 2) {
-            words[0] = round_pair<Output>(first, second);
+    template <int UNIT> static DEVICE void scale_unit(Chunk& pairs, float alpha, float beta) {
+        if constexpr (READS_C) {
+            pairs = added_to<UNIT>(pairs, alpha, beta);
         } else {
-            words[0] = bit_cast<u32>(first);
-            words[1] = bit_cast<u32>(second);
+            const auto sums = read_sums<UNIT>();
+            UNROLL for (int i = 0; i < UNIT_SUMS; i += 2)
+                pairs[i / 2] = round_pair<Output>(alpha * sums[i], alpha * sums[i + 1]);
         }
     }
-    static DEVICE Total get(const u32* words, int which) {
-        if constexpr (sizeof(Output) == 2)
-            return convert<Total>(bit_cast<Pack<Output, 4 / sizeof(Output)>>(words[0])[which]);
-        else return bit_cast<Total>(words[which]);
+
+    // Brings C, or else zeros, into `held` by the way that results leave.
+    DEVICE void hold_c(bool is_read) {
+        const Outbox outbox = free_outbox();
+        const Share share(outbox);
+        Columns<Either<BULK_STORE, Chunk, Output>> c = {arguments.to.c, window(task), warp, next};
+        if (!is_read) c.columns = 0;
+        load_early(c);
+        NO_UNROLL for (int right = next; right < end; right += LINE) {
+            put_c(outbox, c, right);
+            meet();
+            with_held(right, [&](Parcel& parcel) INLINED { share.load(parcel); });
+            meet();
+        }
     }
 
-    DEVICE void hold(const Sums& sums) {
-        const Total alpha = task.factor(arguments.to.alpha), beta = task.factor(arguments.to.beta);
-        if (is_zero(beta))
-            return for_each_pair(sums, [&](const Total* pair, u32* words) {
-                put(words, alpha * pair[0], alpha * pair[1]);
+    // An aligned C first lands in `held` as it comes, so that all its loads are in flight together.
+    DEVICE void load_early(Columns<Chunk> c) {
+        UNROLL for (Parcel& parcel : held) {
+            c.for_each([&](int turn, u32, const u8* from, bool exists) INLINED {
+                parcel.chunks[turn] = load_if<Chunk>(exists && c.byte < c.bytes, from + c.byte);
             });
-        hold_c();
-        for_each_pair(sums, [&](const Total* pair, u32* words) {
-            put(words, fused(beta, get(words, 0), alpha * pair[0]),
-                fused(beta, get(words, 1), alpha * pair[1]));
+            c.advance();
+        }
+    }
+    DEVICE void put_c(const Outbox& outbox, const Columns<Chunk>& c, int right) {
+        with_held(right, [&](const Parcel& parcel) INLINED {
+            c.for_each([&](int turn, u32 column, const u8*, bool) INLINED {
+                outbox.at<Chunk>(column, c.byte) = parcel.chunks[turn];
+            });
         });
     }
 
-    // Brings C into `held` by the way that results leave. An aligned C first lands there as it
-    // comes, so that all of its loads are in flight together.
-    DEVICE void hold_c() {
-        const Window c = window(task);
-        const Outbox outbox = free_outbox();
-        UNROLL for (int index = 0; BULK_STORE && index < HELD_PARCELS; index++)
-            outbox.for_each_piece<Chunk>(next + index * LINE, [&](int turn, Chunk&, Place at) {
-                held[index].chunks[turn] = c.contains(at) ? load_wide<Chunk>(c.in_c(at)) : Chunk{};
+    // An unaligned one comes by elements, a parcel at a time.
+    DEVICE void load_early(const Columns<Output>&) {}
+    DEVICE void put_c(const Outbox& outbox, Columns<Output>& c, int) {
+        NO_UNROLL for (int byte = c.byte; byte < COLUMN_BYTES; byte += c.SPAN) {
+            Output loaded[Columns<Output>::TURNS];
+            c.for_each([&](int turn, u32, const u8* from, bool exists) INLINED {
+                loaded[turn] = load_if<Output>(exists && byte < c.bytes, from + byte);
             });
-        _Pragma("unroll 1") for (int right = next; right < end; right += LINE) {
-            if constexpr (!BULK_STORE)
-                outbox.for_each_piece<Output>(right, [&](int, Output& piece, Place at) {
-                    piece = c.contains(at) ? *c.in_c(at) : Output{};
-                });
-            with_held(right, [&](Parcel& parcel) {
-                if constexpr (BULK_STORE)
-                    outbox.for_each_piece<Chunk>(right, [&](int turn, Chunk& piece, Place) {
-                        piece = parcel.chunks[turn];
-                    });
-                meet();
-                outbox.empty(parcel);
+            c.for_each([&](int turn, u32 column, const u8*, bool) INLINED {
+                outbox.at<Output>(column, byte) = loaded[turn];
             });
-            meet();
         }
+        c.advance();
     }
 
     DEVICE void send_in_bulk(const Outbox& outbox) const {
         // The copy engine stops at the edge of the matrix, but not at that of the tile.
         const bool is_whole = A_IS_LEFT || next + LINE <= arguments.width;
         if (!is_whole) {
-            const Window d = window(task);
-            outbox.for_each_piece<Chunk>(next, [&](int, const Chunk& piece, Place at) {
-                store_if(d.contains(at), d.in_d(at), Chunk(piece));
+            const auto d = columns_of_d();
+            d.for_each([&](int, u32 column, u8* to, bool exists) INLINED {
+                const Chunk chunk = outbox.at<Chunk>(column, d.byte);
+                store_if(exists && d.byte < d.bytes, to + d.byte, chunk);
             });
         }
         if (!is_elected()) return;
-        const Place first = corner(task), at = outbox.first_place(next);
+        const u32 line = warp * WARP_ROWS;
+        const Place corner = window(task).corner, parcel = meeting(0, next);
+        const Place at = {parcel.row + int(line / PARCEL_COLUMNS * LINE),
+                          parcel.column + int(line % PARCEL_COLUMNS)};
         const int matrix = task.member * arguments.schedule.splits + task.split;
         if (is_whole && (!A_IS_LEFT || at.column < end))
-            store_box(arguments.d_map, {first.row + at.row, first.column + at.column, matrix},
-                      box_hint(arguments.streams_results), &outbox.at<u8>(0, 0));
+            store_box(arguments.d_map, {corner.row + at.row, corner.column + at.column, matrix},
+                      box_hint(arguments.streams_results),
+                      shared_address(outbox.offset + line * LINE_BYTES));
         close_stores();
     }
 };

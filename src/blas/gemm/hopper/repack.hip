@@ -1,55 +1,126 @@
-// Copies an operand into a form that Hopper's copy engine and wgmma take: converted, with columns
-// that start on whole lines, and if need be transposed. A block moves one SIDE x SIDE square
-// through shared memory.
+// Copies operands into a form that Hopper's copy engine and wgmma take: converted, with aligned
+// columns, and if need be transposed. The first blocks serve A and the others B.
+//
+// A block takes a tile of the operand as it is stored. A thread makes four chunks of the copy, each
+// from a run of neighbouring elements that it cuts out of the aligned chunks around them.
 
-struct Arguments {
+// These mirror repack.rs.
+template <class Stored> struct Copy {
     Matrix<Stored> from;
     Matrix<Staged> to;
-    Scalar<Factor> alpha;
-    i64 rows, columns;  // of the copy
-    i64 first_block;
+    u32 rows, columns;  // as it is stored
+    u32 down, across;   // tiles
+    u32 runs_down_log;  // in a tile
+    u32 blocks;
 };
 
-constexpr int LINES_AT_ONCE = THREADS / SIDE, PASSES = SIDE / LINES_AT_ONCE;
-constexpr int CHUNK = 16 / sizeof(Staged), CHUNKS = SIDE / CHUNK;
-constexpr int PITCH = SIDE + 4 / sizeof(Staged);
+struct Arguments {
+    Copy<StoredA> a;
+    Copy<StoredB> b;
+    Scalar<Factor> alpha;
+};
+
+constexpr int RUN = CHUNK_BYTES / sizeof(Staged), RUNS_EACH = 4;
+
+// The aligned chunks around a run. Nothing from `end` on is read.
+template <class Stored> struct Surroundings {
+    static constexpr int CHUNKS = divide_up<int>(RUN * sizeof(Stored), CHUNK_BYTES);
+
+    Chunk chunks[CHUNKS + 1];
+    u32 shift;
+
+    DEVICE void load(const Stored* run, const void* end, bool exists) {
+        shift = reinterpret_cast<u64>(run) % CHUNK_BYTES;
+        UNROLL for (int i = 0; i <= CHUNKS; i++) {
+            const u8* from = reinterpret_cast<const u8*>(run) - shift + i * CHUNK_BYTES;
+            const bool is_needed = exists && i * CHUNK_BYTES < shift + RUN * sizeof(Stored);
+            const i64 rest = is_needed ? static_cast<const u8*>(end) - from : 0;
+            if (u64(rest - 1) < CHUNK_BYTES - 1) chunks[i] = first_bytes(from, rest);
+            else chunks[i] = load_if<Chunk>(rest > 0, from);
+        }
+    }
+
+    template <class Rounded> DEVICE Chunk converted() const {
+        Pack<Chunk, CHUNKS> in_line;
+        UNROLL for (int i = 0; i < CHUNKS; i++)
+            in_line[i] = straddling(chunks[i], chunks[i + 1], shift & -sizeof(Stored));
+        if constexpr (is_same<Stored, Staged> && is_same<Rounded, Staged>) return in_line[0];
+        const auto stored = bit_cast<Pack<Stored, sizeof(in_line) / sizeof(Stored)>>(in_line);
+        Pack<Staged, RUN> staged;
+        UNROLL for (int i = 0; i < RUN; i++)
+            staged[i] = convert<Staged>(convert<Rounded>(stored[i]));
+        return bit_cast<Chunk>(staged);
+    }
+
+  private:
+    static DEVICE Chunk first_bytes(const u8* from, int bytes) {
+        Pack<u64, 2> halves = {};
+        NO_UNROLL while (bytes-- > 0)
+            halves = {{halves[0] << 8 | from[bytes], halves[1] << 8 | halves[0] >> 56}};
+        return bit_cast<Chunk>(halves);
+    }
+};
+
+// A square tile crosses shared memory, and a thread comes away with a run of four of its rows.
+struct Transposer {
+    static constexpr u32 SIDE = sizeof(Staged) == 1 ? 128 : 64, RUNS_DOWN = SIDE / RUN;
+
+    // The swizzle spreads the columns that a warp reads together over the banks.
+    template <class T> static DEVICE T& at(u32 row, u32 column) {
+        const u32 byte = row * sizeof(Staged) ^ column / RUN % 8 * CHUNK_BYTES;
+        return *shared_memory<T>(column * SIDE * sizeof(Staged) + byte);
+    }
+
+    // Calls store(row, first column, chunk).
+    template <class Store> static DEVICE void read_out(Store&& store) {
+        const u32 row = thread_index() / RUNS_DOWN * RUNS_EACH;
+        const u32 column = thread_index() % RUNS_DOWN * RUN;
+        Pack<Staged, RUN> runs[RUNS_EACH];
+        UNROLL for (int across = 0; across < RUN; across++) {
+            const auto rows = at<Pack<Staged, RUNS_EACH>>(row, column + across);
+            UNROLL for (int i = 0; i < RUNS_EACH; i++) runs[i][across] = rows[i];
+        }
+        UNROLL for (int i = 0; i < RUNS_EACH; i++) store(row + i, column, bit_cast<Chunk>(runs[i]));
+    }
+};
+
+template <class Rounded, bool TRANSPOSES, class Stored>
+DEVICE void copy_tile(const Copy<Stored>& copy, const Scalar<Factor>& alpha, u32 block) {
+    const u32 member = block / copy.down / copy.across;
+    if (convert<float>(alpha.of(member)) == 0) return;
+    const u32 runs_down = 1 << copy.runs_down_log, at_once = THREADS >> copy.runs_down_log;
+    const u32 top = block % copy.down * runs_down * RUN;
+    const u32 first = block / copy.down % copy.across * at_once * RUNS_EACH;
+    const u32 row = (thread_index() & (runs_down - 1)) * RUN;
+    const auto column = [&](int turn) INLINED {
+        return (thread_index() >> copy.runs_down_log) + turn * at_once;
+    };
+    const auto exists = [&](u32 row, u32 column) INLINED {
+        return top + row < copy.rows && first + column < copy.columns;
+    };
+
+    const auto from = copy.from.of(member);
+    Surroundings<Stored> runs[RUNS_EACH];
+    UNROLL for (int turn = 0; turn < RUNS_EACH; turn++)
+        runs[turn].load(&from(top + row, first + column(turn)), &from(copy.rows, copy.columns - 1),
+                        exists(row, column(turn)));
+
+    const auto to = copy.to.of(member);
+    UNROLL for (int turn = 0; turn < RUNS_EACH; turn++) {
+        const Chunk chunk = runs[turn].template converted<Rounded>();
+        if constexpr (TRANSPOSES) Transposer::at<Chunk>(row, column(turn)) = chunk;
+        else store_if(exists(row, column(turn)), &to(top + row, first + column(turn)), chunk);
+    }
+    if constexpr (TRANSPOSES) {
+        block_barrier();
+        Transposer::read_out([&](u32 row, u32 column, Chunk chunk) INLINED {
+            store_if(exists(row, column), &to(first + column, top + row), chunk);
+        });
+    }
+}
 
 KERNEL(gemm_repack, Arguments, arguments) {
-    const u32 block = arguments.first_block + block_index();
-    const u32 down = divide_up<i64>(arguments.rows, SIDE);
-    const u32 across = divide_up<i64>(arguments.columns, SIDE);
-    const i64 first_row = block % down * SIDE, first_column = block / down % across * SIDE;
-    const i64 member = block / down / across;
-    if (convert<double>(arguments.alpha.of(member)) == 0) return;
-    const int rows = smaller<i64>(arguments.rows - first_row, SIDE);
-    const int columns = smaller<i64>(arguments.columns - first_column, SIDE);
-
-    // A line is a column of the operand as it is stored.
-    const auto whole = arguments.from.of(member);
-    const Stored* from =
-        TRANSPOSES ? &whole(first_column, first_row) : &whole(first_row, first_column);
-    const int lines = TRANSPOSES ? rows : columns, length = TRANSPOSES ? columns : rows;
-    const int place = u32(thread_index()) % SIDE, first_line = u32(thread_index()) / SIDE;
-    Stored held[PASSES];
-    UNROLL for (int pass = 0; pass < PASSES; pass++) {
-        const int line = first_line + pass * LINES_AT_ONCE;
-        const bool present = line < lines && place < length;
-        held[pass] = present ? from[line * whole.leading_dimension + place] : Stored{};
-    }
-    Staged* square = shared_memory<Staged>();
-    UNROLL for (int pass = 0; pass < PASSES; pass++) {
-        const int line = first_line + pass * LINES_AT_ONCE;
-        square[TRANSPOSES ? place * PITCH + line : line * PITCH + place] =
-            convert<Staged>(convert<Rounded>(held[pass]));
-    }
-    block_barrier();
-
-    const auto to = arguments.to.of(member);
-    UNROLL for (int index = thread_index(); index < SIDE * CHUNKS; index += THREADS) {
-        const int column = index / CHUNKS, row = index % CHUNKS * CHUNK;
-        const u32* words = reinterpret_cast<const u32*>(square + column * PITCH + row);
-        if (row < rows && column < columns)
-            store_pack<4>(reinterpret_cast<u32*>(&to(first_row + row, first_column + column)),
-                          {{words[0], words[1], words[2], words[3]}});
-    }
+    const u32 block = block_index(), of_a = arguments.a.blocks;
+    if (block < of_a) copy_tile<RoundedA, TRANSPOSES_A>(arguments.a, arguments.alpha, block);
+    else copy_tile<RoundedB, TRANSPOSES_B>(arguments.b, arguments.alpha, block - of_a);
 }

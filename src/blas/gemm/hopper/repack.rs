@@ -11,10 +11,13 @@ use crate::gpu::Address;
 use crate::jit::{Program, Variant};
 use crate::program;
 
-static REPACK: Program =
-    program!("gemm_repack", ["../../operands.hip", "../kernels/narrow.hip", "repack.hip"]);
-const THREADS: u32 = 256;
-const SIDE: i64 = 64;
+static REPACK: Program = program!(
+    "gemm_repack",
+    ["../../operands.hip", "../kernels/narrow.hip", "chunks.hip", "repack.hip"]
+);
+const THREADS: i64 = 256;
+/// Those of the copy that a block makes.
+const TILE_CHUNKS: i64 = 4 * THREADS;
 pub const MOST_SCRATCH_BYTES: i64 = 128 << 20;
 /// A product whose copies are too large is cut up, but not into pieces smaller than this.
 const SMALLEST_PIECE: i64 = 2048;
@@ -54,15 +57,14 @@ impl Repacking {
         let mut shape = Shape { k_major: self.k_major, ..self.shape };
         for operand in self.operands() {
             shape.alignment[operand] = Alignment::Certain(CHUNK_BYTES);
-            shape.line_alignment[operand] = LINE_BYTES;
+            shape.line_alignment[operand] = self.column_bytes(operand).min(LINE_BYTES);
         }
         shape
     }
 
     /// The scratch that they take.
     pub fn bytes(&self) -> i64 {
-        let member: i64 = self.operands().map(|operand| self.member_bytes(operand)).sum();
-        member.saturating_mul(self.shape.members)
+        self.operands().map(|operand| self.copy_bytes(operand)).fold(0, i64::saturating_add)
     }
 
     pub fn is_possible(&self) -> bool {
@@ -71,67 +73,114 @@ impl Repacking {
         piece.bytes() <= MOST_SCRATCH_BYTES
     }
 
-    pub fn kernel(&self, operand: usize) -> Variant {
-        const PADDING_BYTES: i64 = 4;
-        let (types, staged) = (self.shape.types, self.arithmetic.staged[operand]);
+    pub fn kernel(&self) -> Variant {
+        let (types, arithmetic) = (self.shape.types, self.arithmetic);
+        let transposes = [0, 1].map(|operand| self.transposes(operand));
+        let shared_bytes = if transposes.contains(&true) { TILE_CHUNKS * CHUNK_BYTES } else { 0 };
         REPACK
-            .variant(THREADS)
-            .shared_bytes((SIDE * (SIDE * staged.bytes() + PADDING_BYTES)) as u32)
-            .define("Stored", types.stored[operand].name())
-            .define("Rounded", self.arithmetic.rounded[operand].name())
-            .define("Staged", staged.name())
+            .variant(THREADS as u32)
+            .shared_bytes(shared_bytes as u32)
+            .define("StoredA", types.stored[0].name())
+            .define("StoredB", types.stored[1].name())
+            .define("RoundedA", arithmetic.rounded[0].name())
+            .define("RoundedB", arithmetic.rounded[1].name())
+            .define("Staged", self.staged().name())
             .alias("Factor", types.factor.name())
-            .int("SIDE", SIDE)
-            .flag("TRANSPOSES", self.k_major[operand] != self.shape.k_major[operand])
+            .flag("TRANSPOSES_A", transposes[0])
+            .flag("TRANSPOSES_B", transposes[1])
+    }
+
+    /// Hopper's units take both operands in one type.
+    fn staged(&self) -> DataType {
+        self.arithmetic.staged[0]
+    }
+
+    fn transposes(&self, operand: usize) -> bool {
+        self.k_major[operand] != self.shape.k_major[operand]
     }
 
     fn operands(&self) -> impl Iterator<Item = usize> {
         (0..2).filter(|&operand| self.copied[operand])
     }
 
-    /// A copy's rows and columns, as it is stored.
-    fn sides(&self, operand: usize) -> [i64; 2] {
+    /// An operand's rows and columns, if it is stored along k or else across.
+    fn sides(&self, operand: usize, k_major: [bool; 2]) -> [i64; 2] {
         let (rows, k) = (self.shape.rows(operand), self.shape.k);
-        if self.k_major[operand] { [k, rows] } else { [rows, k] }
+        if k_major[operand] { [k, rows] } else { [rows, k] }
     }
 
+    /// No column lies across more lines of the cache than it must.
     fn column_bytes(&self, operand: usize) -> i64 {
-        let bytes = self.sides(operand)[0] * self.arithmetic.staged[operand].bytes();
-        divide_up(bytes, LINE_BYTES) * LINE_BYTES
+        let bytes = self.sides(operand, self.k_major)[0] * self.staged().bytes();
+        let unit = power_of_two_from(bytes).clamp(CHUNK_BYTES, LINE_BYTES);
+        divide_up(bytes, unit) * unit
     }
 
     fn member_bytes(&self, operand: usize) -> i64 {
-        self.column_bytes(operand) * self.sides(operand)[1]
+        self.column_bytes(operand) * self.sides(operand, self.k_major)[1]
     }
 
-    /// Starts a copy, and gives the operand that it becomes.
-    fn copy(&self, call: &Call, product: &Product, operand: usize, to: Address) -> Result<Operand> {
-        let ([rows, columns], staged) = (self.sides(operand), self.arithmetic.staged[operand]);
-        let data = Array::strided(staged, to, self.member_bytes(operand) / staged.bytes());
-        let copy = Matrix { data, leading_dimension: self.column_bytes(operand) / staged.bytes() };
-        let blocks = product.members * divide_up(rows, SIDE) * divide_up(columns, SIDE);
-        call.launch(&self.kernel(operand), blocks, |first_block| Arguments {
-            from: [product.a, product.b][operand].matrix.argument(),
-            to: copy.argument(),
-            alpha: product.alpha.argument(),
-            rows,
-            columns,
-            first_block,
-        })?;
-        let is_transposed = self.k_major[operand] == (operand == 0);
-        Ok(Operand::general(copy, if is_transposed { Op::Transpose } else { Op::None }))
+    /// So many that the next copy starts on a line.
+    fn copy_bytes(&self, operand: usize) -> i64 {
+        let bytes = self.member_bytes(operand).saturating_mul(self.shape.members);
+        bytes.saturating_add(LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES
     }
+
+    /// The operand that a copy at this address is.
+    fn copy_at(&self, operand: usize, address: Address) -> Operand {
+        let bytes = self.staged().bytes();
+        let data = Array::strided(self.staged(), address, self.member_bytes(operand) / bytes);
+        let copy = Matrix { data, leading_dimension: self.column_bytes(operand) / bytes };
+        let is_transposed = self.k_major[operand] == (operand == 0);
+        Operand::general(copy, if is_transposed { Op::Transpose } else { Op::None })
+    }
+
+    fn copy_argument(&self, operand: usize, from: Matrix, to: Matrix) -> CopyArgument {
+        const MOST_RUNS_DOWN: i64 = 32;
+        let [rows, columns] = self.sides(operand, self.shape.k_major);
+        let run = CHUNK_BYTES / self.staged().bytes();
+        let runs_down = match self.transposes(operand) {
+            true => (TILE_CHUNKS * run).isqrt() / run,
+            false => power_of_two_from(divide_up(rows, run)).min(MOST_RUNS_DOWN),
+        };
+        let down = divide_up(rows, runs_down * run);
+        let across = divide_up(columns, TILE_CHUNKS / runs_down);
+        CopyArgument {
+            from: from.argument(),
+            to: to.argument(),
+            rows: rows as u32,
+            columns: columns as u32,
+            down: down as u32,
+            across: across as u32,
+            runs_down_log: runs_down.ilog2(),
+            blocks: (down * across * self.shape.members) as u32,
+        }
+    }
+}
+
+fn power_of_two_from(least: i64) -> i64 {
+    (least as u64).next_power_of_two() as i64
+}
+
+/// `Copy` in `repack.hip`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct CopyArgument {
+    from: MatrixArgument,
+    to: MatrixArgument,
+    rows: u32,
+    columns: u32,
+    down: u32,
+    across: u32,
+    runs_down_log: u32,
+    blocks: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Arguments {
-    from: MatrixArgument,
-    to: MatrixArgument,
+    copies: [CopyArgument; 2],
     alpha: ScalarArgument,
-    rows: i64,
-    columns: i64,
-    first_block: i64,
 }
 
 /// Computes `product` through `multiply`, which gets operands that `tiling` can take.
@@ -154,12 +203,18 @@ pub(super) fn run(
 
     let scratch = call.scratch(bytes)?;
     let (mut free, mut operands) = (scratch.address(), [product.a, product.b]);
+    let mut arguments = Arguments { copies: Zeroable::zeroed(), alpha: product.alpha.argument() };
     for operand in repacking.operands() {
-        operands[operand] = repacking.copy(call, product, operand, free)?;
-        free = free.offset(shape.members * repacking.member_bytes(operand));
+        let (from, to) = (operands[operand], repacking.copy_at(operand, free));
+        arguments.copies[operand] = repacking.copy_argument(operand, from.matrix, to.matrix);
+        operands[operand] = to;
+        free = free.offset(repacking.copy_bytes(operand));
     }
+    // Scratch bounds the blocks, so they fit one launch.
+    let blocks = arguments.copies.iter().map(|copy| i64::from(copy.blocks)).sum();
+    call.launch(&repacking.kernel(), blocks, |_| arguments)?;
     let mut repacked = Product { a: operands[0], b: operands[1], ..*product };
-    if arithmetic.staged[0] != DataType::F32 {
+    if repacking.staged() != DataType::F32 {
         repacked.options.precision = Precision::Full;
     }
     multiply(&repacked)

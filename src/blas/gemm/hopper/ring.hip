@@ -5,8 +5,14 @@
 // bytes. A line runs along k if the operand does. Otherwise it runs across, and there is a box of
 // lines for each 128 bytes of rows.
 
+constexpr int GROUP_WARPS = 4, GROUP_ROWS = 64, WARP_ROWS = GROUP_ROWS / GROUP_WARPS;
+constexpr int MULTIPLYING_WARPS = GROUPS * GROUP_WARPS;
 constexpr int LINE_BYTES = 128, LINE_CHUNKS = LINE_BYTES / CHUNK_BYTES;
 constexpr int TILE_K = LINE_BYTES / sizeof(Staged), BOX_BYTES = TILE_K * LINE_BYTES;
+
+// wgmma transposes only 16-bit elements. But it takes its left operand from registers too, so TF32
+// that does not run along k is read into those.
+constexpr bool LEFT_IN_REGISTERS = !LEFT_K_MAJOR && is_same<Staged, tf32>;
 
 // Where a byte of a line lies in the copy engine's swizzle, which spreads lines over the banks.
 DEVICE u32 swizzled(u32 line, u32 byte) {
@@ -25,15 +31,21 @@ struct Feed {
     // while the kernel before this one ends.
     u32 early_tiles;
 
-    DEVICE bool is_shared() const { return CLUSTER_BLOCKS > 1 && sharing_bit != 0; }
+    // A mask of those two blocks, or 0.
+    DEVICE u32 sharers() const {
+        return sharing_bit ? 1 << rank_in_cluster() | 1 << (rank_in_cluster() ^ sharing_bit) : 0;
+    }
     DEVICE u32 half() const { return (rank_in_cluster() & sharing_bit) != 0; }
 };
 
+// Pairs are for these operands.
+enum Side { LEFT, RIGHT };
+
 struct Arguments {
-    TensorMap left_map, right_map, d_map;
+    TensorMap maps[2], d_map;
     Destination to;
     Schedule schedule;
-    Feed left, right;
+    Feed feeds[2];
     Place tile_size, job_size;  // of a block and of a cluster
     u32 jobs, clusters, width;
     u32 stages, stage_bytes, overhangs_at;
@@ -66,37 +78,42 @@ struct Task {
     DEVICE int left_row() const { return A_IS_LEFT ? row : column; }
     DEVICE int right_row() const { return A_IS_LEFT ? column : row; }
     DEVICE Total factor(const Coefficient<Factor>& coefficient) const {
-        return uniform(coefficient.of(member));
+        const Total value = coefficient.of(member);
+        return coefficient.parts.on_device ? uniform(value) : value;
     }
     DEVICE int first_k(const Schedule& schedule) const { return split * u32(schedule.split_depth); }
-    DEVICE int depth(const Schedule& schedule) const {
-        return smaller<int>(schedule.split_depth, int(schedule.k) - first_k(schedule));
+};
+
+// A task's range of k. It is empty if alpha is zero, when the operands must not be read.
+struct Range {
+    int first, depth;
+
+    DEVICE Range(const Arguments& arguments, const Task& task)
+        : first(task.first_k(arguments.schedule)),
+          depth(smaller<int>(arguments.schedule.split_depth, int(arguments.schedule.k) - first)) {
+        if (is_zero(task.factor(arguments.to.alpha))) depth = 0;
     }
+
+    DEVICE int steps() const { return divide_up<u32>(depth, TILE_K); }
 };
 
 // A block's tasks, for a whole warp to go through. Finding one is a long chain of arithmetic, which
 // would hold up short ones, so each lane finds another of the next 32.
 struct Tasks {
-    static constexpr u32 TAKEN = ~0u;
-
     const Arguments& arguments;
-    u32 job = block_index() / CLUSTER_BLOCKS;
-    Task own = find();
+    u32 job = block_index() / CLUSTER_BLOCKS - arguments.clusters;
+    u32 turn = ~0u;
+    Task own = {};
 
-    DEVICE bool remain() const { return job < arguments.jobs; }
-    DEVICE Task current() const { return uniform(own); }
-    DEVICE void advance() {
+    // Moves to the first task or to the next, if there is one.
+    DEVICE bool advance() {
         job += arguments.clusters;
-        if (lane_index() == 0) own.member = TAKEN;
-        own = shuffle(own, lane_index() + 1);
-        if (uniform(own.member) == TAKEN) own = find();
+        if (job >= arguments.jobs) return false;
+        if (++turn % WAVE_SIZE == 0) own = find();
+        return true;
     }
-
-    // None if alpha is zero, when the operands must not be read.
-    DEVICE int steps(const Task& task) const {
-        if (is_zero(task.factor(arguments.to.alpha))) return 0;
-        return divide_up<u32>(task.depth(arguments.schedule), TILE_K);
-    }
+    DEVICE bool is_first() const { return turn == 0; }
+    DEVICE Task current() const { return shuffle(own, turn % WAVE_SIZE); }
 
   private:
     DEVICE Task find() const {
@@ -104,8 +121,8 @@ struct Tasks {
         const Place tile = arguments.tile_size, size = arguments.job_size;
         const Job<u32> whole(arguments.schedule, index, size.row, size.column);
         // Blocks that share the tiles of one operand have different ones of the other.
-        const Feed& a = A_IS_LEFT ? arguments.left : arguments.right;
-        const Feed& b = A_IS_LEFT ? arguments.right : arguments.left;
+        const Feed& a = arguments.feeds[A_IS_LEFT ? LEFT : RIGHT];
+        const Feed& b = arguments.feeds[A_IS_LEFT ? RIGHT : LEFT];
         return {whole.member, whole.split, whole.row + b.half() * tile.row,
                 whole.column + a.half() * tile.column};
     }
