@@ -189,9 +189,12 @@ impl Tiling {
     }
 
     /// Those of a thread that multiplies and of one that loads, where they trade.
-    fn registers(self) -> [i64; 2] {
+    fn registers(self, shape: &Shape, arithmetic: Arithmetic) -> [i64; 2] {
+        let shifts_boxes =
+            !shape.k_major[self.left] && !self.has_left_in_registers(shape, arithmetic);
         match self.block {
             Block::Half | Block::Single | Block::Double => [240, 24],
+            Block::Gathering if self.is_wide() && shifts_boxes => [216, 72],
             Block::Gathering if self.is_wide() => [224, 56],
             Block::Gathering => [184, 72],
             Block::Triple => [160, 32],
@@ -207,6 +210,7 @@ impl Tiling {
             Block::Double if !self.is_wide() => {
                 WIDEST_NARROW * shape.types.output.bytes() / LINE_BYTES
             }
+            Block::Gathering if self.is_wide() && reads_elements && self.left == 0 => 1,
             Block::Triple => 1,
             _ => 2,
         }
@@ -221,6 +225,7 @@ impl Tiling {
         let shape = &Repacking::of(self, shape, arithmetic).result();
         let warps = block.groups() * GROUP_WARPS + self.loading_warps();
         let widths = self.widths(shape, arithmetic);
+        let registers = self.registers(shape, arithmetic);
         shape
             .types
             .declare(HOPPER.variant(warps as u32 * device.wave_size))
@@ -234,8 +239,8 @@ impl Tiling {
             .int("WIDEST", widths.widest)
             .int("WIDTH_STRIDE", widths.stride)
             .int("HELD_PARCELS", self.held_parcels(shape, arithmetic, beta))
-            .int("MULTIPLYING_REGISTERS", self.registers()[0])
-            .int("LOADING_REGISTERS", self.registers()[1])
+            .int("MULTIPLYING_REGISTERS", registers[0])
+            .int("LOADING_REGISTERS", registers[1])
             .flag("GATHERS", block == Block::Gathering)
             .flag("A_IS_LEFT", self.left == 0)
             .flag("LEFT_K_MAJOR", shape.k_major[self.left])
