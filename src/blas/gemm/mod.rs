@@ -139,11 +139,11 @@ impl Product {
         if !self.multiplies() {
             (self.k, self.alpha) = (0, Scalar::constant(self.alpha.data_type, 0.0));
         }
-        if let Some(matrix_vector) = self.as_matrix_vector() {
-            return matrix_vector.run(call, self.members);
-        }
         let shape = self.shape();
         let tuned = tuned::look_up(&shape, call.device);
+        if let Some(matrix_vector) = self.as_matrix_vector().filter(|_| tuned.is_none()) {
+            return matrix_vector.run(call, self.members);
+        }
         let choice = tuned.unwrap_or_else(|| call.choices().best(&shape, call.description()));
         call.compiling_together(|call| self.run_as(call, choice))
     }

@@ -85,9 +85,12 @@ impl Tunable for Multiplication {
         ensure!(Self::of(&product.shape()) == Some(*self), "its alignment cannot be reproduced");
         let choice = chosen(&product.shape(), arrays.device.description(), pick);
         let (choice, handle) = (choice.context("it is no candidate")?, Handle::on(arrays.device));
+        let is_default = *pick == Pick::default();
         Ok(Box::new(move || {
             let _in_use = &tables;
-            Ok(product.run_as(&handle.call(), choice)?)
+            // Untuned, a product may go to gemv, which is no candidate.
+            let call = handle.call();
+            Ok(if is_default { product.run(&call) } else { product.run_as(&call, choice) }?)
         }))
     }
 }
