@@ -90,12 +90,16 @@ impl Block {
     }
 }
 
-/// Rader's copy needs more loads under way, as it waits on a table too, and so do real rows.
+/// Rader's copy needs more loads under way, as it waits on a table too. So do real rows, and
+/// doubles, of which those registers hold few.
 fn is_limited_in_flight(tiled: &TiledPass) -> bool {
     let shape = &tiled.tile.shape;
     match shape.input.route {
         Route::Direct => true,
-        Route::Copied => shape.method == Method::Plain && tiled.pass.is_complex(),
+        Route::Copied => {
+            let is_single = shape.value_bytes == size_of::<[f32; 2]>() as u64;
+            shape.method == Method::Plain && tiled.pass.is_complex() && is_single
+        }
         Route::Split => false,
     }
 }

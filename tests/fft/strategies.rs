@@ -175,6 +175,10 @@ fn a_plane_that_would_keep_one_block_long_takes_two_passes() {
     let recipe = |side| Recipe::choose(&packed(RealToComplex, &[side, side], 1), &device).unwrap();
     assert!(recipe(200).to_string().contains("a pass at a time"));
     assert!(!recipe(128).to_string().contains("a pass at a time"));
+
+    let in_place = Problem { in_place: true, ..packed(Complex, &[150, 150, 150], 9) };
+    let recipe = Recipe::choose(&in_place, &device).unwrap().to_string();
+    assert_eq!(recipe.matches("lines a tile").count(), 2, "{recipe}");
 }
 
 #[test]

@@ -55,9 +55,13 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
 pub fn can_share_a_tile(planner: &Planner, task: &Task) -> bool {
     let allowed = planner.tuning.most_plane_instructions * (task.axes.len() as u64 - 1);
     let slowdown = if planner.problem.precision == Precision::Double { 2.0 } else { 1.0 };
+    // In place there are no partial passes, so a volume's plane in two would cost a third trip.
+    let overwrites_volume = planner.problem.in_place
+        && planner.problem.axes.len() > task.axes.len()
+        && planner.may_borrow_output();
     pass(planner, task).is_some_and(|Pass { core, .. }| {
         let split = if core.is_halved { SPLIT_COST * core.points() as f64 } else { 0.0 };
-        (cost(&core) + split) * slowdown <= allowed as f64
+        overwrites_volume || (cost(&core) + split) * slowdown <= allowed as f64
     })
 }
 
