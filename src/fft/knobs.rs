@@ -49,6 +49,8 @@ pub const KNOBS: &[Knob] = &[
         it.large_tile_bytes = it.large_tile_bytes.min(bytes);
         it.medium_tile_bytes = it.medium_tile_bytes.min(bytes);
         it.largest_tile_bytes = bytes;
+        // Registers would hold a line of twice that size.
+        it.block_registers = 0;
     }),
     knob("cluster_blocks", &[1], |it, blocks, _| it.most_cluster_blocks = blocks),
     knob("large_tile_kib", &[36, 112], |it, kib, _| {
