@@ -34,15 +34,13 @@ impl<'a> Planner<'a> {
         let whole = planner.whole_task();
         let resting = planner.resting_place(&whole);
         let array = Array { whole, resting };
-        let mut groups = planner.axis_groups(&array);
+        let groups = planner.axis_groups(&array);
         if !partial::plan(&mut planner, &array, groups.len()) {
             planner.plan_groups(&array, &groups);
         }
         if planner.passes.len() == 1 && is_tangled(problem) {
-            // A copy makes it two passes, with scratch between them.
             planner.passes.clear();
-            groups.insert(usize::from(problem.kind != Kind::ComplexToReal), UNIT);
-            planner.plan_groups(&array, &groups);
+            planner.plan_groups(&array, &groups_through_scratch(&array.whole));
         }
         planner
     }
@@ -201,6 +199,17 @@ impl Array {
 
 /// The dimension of length 1 that every array has. A transform along it is a copy.
 const UNIT: Range<usize> = 0..1;
+
+/// At least two groups: each axis by itself, and a copy if there is only one. Axes that share a
+/// tile in the caller's layout may be unable to in that of scratch.
+fn groups_through_scratch(whole: &Task) -> Vec<Range<usize>> {
+    let mut groups: Vec<_> = whole.axes.clone().rev().map(|axis| axis..axis + 1).collect();
+    groups.resize(groups.len().max(2), UNIT);
+    if whole.kind == Kind::ComplexToReal {
+        groups.reverse();
+    }
+    groups
+}
 
 /// The part of the work that is along `axes`. All but the real axis see the half spectrum.
 fn task_along(whole: &Task, axes: Range<usize>) -> Task {

@@ -52,6 +52,21 @@ fn a_transform_in_place_may_transpose() {
     Case { batch, embeddings, in_place: true, ..Case::new(Kind::Forward, &[length]) }.check();
 }
 
+/// Such a plane fits a block in the caller's layouts, but not with scratch on one side.
+#[test]
+fn a_small_real_plane_in_place_may_have_unpadded_rows() {
+    let side =
+        |lengths: [usize; 2], distance| Embedding { lengths: lengths.into(), stride: 1, distance };
+    let planes = [
+        (Kind::ComplexToReal, [8, 4], [side([8, 3], 1), side([8, 4], 32)]),
+        (Kind::ComplexToReal, [3, 20], [side([3, 11], 1), side([3, 21], 63)]),
+        (Kind::RealToComplex, [64, 1], [side([64, 2], 384), side([67, 2], 134)]),
+    ];
+    for (kind, lengths, sides) in planes {
+        Case { embeddings: Some(sides), in_place: true, ..Case::new(kind, &lengths) }.check();
+    }
+}
+
 fn check_seeds(seeds: Range<u64>) {
     let cases: Vec<_> = seeds.map(|seed| random_case(&mut Rng::with_seed(seed))).collect();
     check_all(&cases, Case::check);

@@ -15,8 +15,11 @@ use super::planner::Planner;
 use super::task::Task;
 
 pub fn plan(planner: &mut Planner, task: &Task) {
-    let in_one_pass = [one_block::pass, cluster::pass, registers::pass];
-    if let Some(pass) = in_one_pass.iter().find_map(|strategy| strategy(planner, task)) {
+    if let Some(pass) = one_block::pass(planner, task) {
+        return planner.passes.push(pass);
+    }
+    assert_eq!(task.axes.len(), 1, "only one block can take several axes together");
+    if let Some(pass) = cluster::pass(planner, task).or_else(|| registers::pass(planner, task)) {
         planner.passes.push(pass);
     } else if is_smooth(task.dimensions[task.axis()].length, planner.tuning.largest_prime) {
         four_step::plan(planner, task);
