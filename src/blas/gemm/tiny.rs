@@ -143,8 +143,8 @@ impl<'a> Class<'a> {
         let even =
             |most: [i64; 2]| [0, 1].map(|i| divide_up(sides[i], divide_up(sides[i], most[i])));
         let mut share = even(self.largest_share());
-        let is_cube = sides == [self.shape.k; 2];
-        while !is_cube && share != [1, 1] && self.held_bytes(share) > PREFERRED_HELD_BYTES {
+        let has_shorter_side = sides != [self.shape.k; 2];
+        while has_shorter_side && share != [1, 1] && self.held_bytes(share) > PREFERRED_HELD_BYTES {
             let [m, n] = share;
             let smaller = even(if m >= n { [divide_up(m, 2), n] } else { [m, divide_up(n, 2)] });
             if self.team(smaller, self.most_n) > 2 * THREADS {

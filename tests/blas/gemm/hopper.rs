@@ -245,9 +245,11 @@ mod few_members {
 
     fn check(block: Block) {
         let smaller = |side: usize| if side > 200 { side - 144 } else { side };
+        // A beta of zero has kernels of its own.
+        let scalars = &[[2.0, 3.0], [2.0, 0.0]];
         let shrunk = |problem: Problem| {
             let [m, n, k] = problem.sizes;
-            Problem { sizes: [smaller(m), smaller(n), k], scalars: &[[2.0, 3.0]], ..problem }
+            Problem { sizes: [smaller(m), smaller(n), k], scalars, ..problem }
         };
         // racecheck loses track of launches from several threads.
         problems(1).map(shrunk).into_iter().for_each(|problem| problem.check(&[block]));

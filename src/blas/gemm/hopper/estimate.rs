@@ -8,13 +8,9 @@ use crate::blas::counting::divide_up;
 use crate::blas::gemm::Shape;
 use crate::blas::gemm::arithmetic::Arithmetic;
 use crate::blas::gemm::choice::{Choice, Method};
+use crate::blas::gemm::costs::overlapped;
 use crate::blas::gemm::split::{self, Split};
 use crate::gpu::Description;
-
-/// The time of several kinds of work that overlap, though not perfectly.
-fn overlapped<const N: usize>(times: [f64; N]) -> f64 {
-    times.iter().map(|time| time.powi(4)).sum::<f64>().sqrt().sqrt()
-}
 
 /// How a tiling's tasks fall on the multiprocessors.
 #[derive(Clone, Copy)]
@@ -26,7 +22,7 @@ struct Load {
     busy: f64,
 }
 
-pub struct Setting<'a> {
+pub struct Estimator<'a> {
     /// As the kernel sees it.
     shape: Shape,
     arithmetic: Arithmetic,
@@ -34,7 +30,7 @@ pub struct Setting<'a> {
     repacking: Repacking,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Estimator<'a> {
     /// For an outline's tilings, whatever their width.
     pub fn of(
         outline: Tiling,

@@ -1,7 +1,7 @@
 //! The tilings that suit a product.
 
 use super::Block::{self, *};
-use super::estimate::Setting;
+use super::estimate::Estimator;
 use super::repack::Repacking;
 use super::{CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, tile_k};
 use crate::blas::counting::divide_up;
@@ -39,10 +39,10 @@ pub fn choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> V
         if outline.shares == BOTH && outline.has_left_in_registers(shape, arithmetic) {
             continue;
         }
-        let setting = Setting::of(outline, shape, arithmetic, device);
+        let estimator = Estimator::of(outline, shape, arithmetic, device);
         let tilings = || widths(outline, shape).map(without_rare_kernels);
-        let whole = tilings().map(|it| setting.choice(it, Split::whole(shape.k)));
-        let split = tilings().filter_map(|it| setting.choice_with_split(it));
+        let whole = tilings().map(|it| estimator.choice(it, Split::whole(shape.k)));
+        let split = tilings().filter_map(|it| estimator.choice_with_split(it));
         let sooner = |a: &Choice, b: &Choice| a.clocks.total_cmp(&b.clocks);
         choices.extend(whole.min_by(sooner).into_iter().chain(split.min_by(sooner)));
     }
@@ -62,10 +62,10 @@ fn without_rare_kernels(tiling: Tiling) -> Tiling {
 pub fn every_choice(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Vec<Choice> {
     let mut choices = Vec::new();
     for outline in (0..2).flat_map(|mirror| outlines(shape, arithmetic, device, mirror)) {
-        let setting = Setting::of(outline, shape, arithmetic, device);
+        let estimator = Estimator::of(outline, shape, arithmetic, device);
         for tiling in widths(outline, shape).flat_map(|it| [it, without_rare_kernels(it)]) {
-            choices.push(setting.choice(tiling, Split::whole(shape.k)));
-            choices.extend(setting.choice_with_split(tiling));
+            choices.push(estimator.choice(tiling, Split::whole(shape.k)));
+            choices.extend(estimator.choice_with_split(tiling));
         }
     }
     choices

@@ -112,7 +112,7 @@ impl Repacking {
     /// No column lies across more lines of the cache than it must.
     fn column_bytes(&self, operand: usize) -> i64 {
         let bytes = self.sides(operand, self.k_major)[0] * self.staged().bytes();
-        let unit = power_of_two_from(bytes).clamp(CHUNK_BYTES, LINE_BYTES);
+        let unit = next_power_of_two(bytes).clamp(CHUNK_BYTES, LINE_BYTES);
         divide_up(bytes, unit) * unit
     }
 
@@ -141,7 +141,7 @@ impl Repacking {
         let run = CHUNK_BYTES / self.staged().bytes();
         let runs_down = match self.transposes(operand) {
             true => (TILE_CHUNKS * run).isqrt() / run,
-            false => power_of_two_from(divide_up(rows, run)).min(MOST_RUNS_DOWN),
+            false => next_power_of_two(divide_up(rows, run)).min(MOST_RUNS_DOWN),
         };
         let down = divide_up(rows, runs_down * run);
         let across = divide_up(columns, TILE_CHUNKS / runs_down);
@@ -156,10 +156,6 @@ impl Repacking {
             blocks: (down * across * self.shape.members) as u32,
         }
     }
-}
-
-fn power_of_two_from(least: i64) -> i64 {
-    (least as u64).next_power_of_two() as i64
 }
 
 /// `Copy` in `repack.hip`.
