@@ -17,7 +17,8 @@ const TRANSFORMS: &[(Kind, Precision, &[u64])] = &[
     (Complex, Single, &[127]),
     (Complex, Single, &[263]),
     (Complex, Single, &[PIPELINED_LENGTH]),
-    // In registers where shared memory is 64 KiB, and else a tile that prefetches.
+    // Where shared memory is 64 KiB, one or both are held in registers. Else their tiles prefetch.
+    (Complex, Single, &[10_000]),
     (Complex, Single, &[1 << 14]),
     // Odd real rows in one tile, and columns in bundles.
     (ComplexToReal, Single, &[7, 9]),

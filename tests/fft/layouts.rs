@@ -80,7 +80,7 @@ pub fn random_case(random: &mut Rng) -> Case {
     random_case_of(random, &lengths, room)
 }
 
-fn random_case_of(random: &mut Rng, lengths: &[usize], most_batch: usize) -> Case {
+pub fn random_case_of(random: &mut Rng, lengths: &[usize], most_batch: usize) -> Case {
     let mut case = Case {
         precision: random.choice([Precision::Half, Precision::Single, Precision::Double]).unwrap(),
         batch: random.choice([1, 2, 3, 17, 100]).unwrap().min(most_batch),

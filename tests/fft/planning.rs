@@ -9,7 +9,7 @@ use rosehip_harness::{call, in_own_process, succeed};
 
 use crate::api::*;
 use crate::case::{self, Case, Data, Kind, check_all};
-use crate::layouts::random_case;
+use crate::layouts::{random_case, random_case_of};
 
 const COSTS: [&str; 4] = ["compiles", "allocations", "launches", "waits"];
 const LIVE: [&str; 3] = ["live allocations", "live events", "live streams"];
@@ -136,6 +136,24 @@ fn a_pipeline_through_scratch_shares_the_kernel_of_one_through_the_output() {
         assert!(in_place.scratch_bytes() > out_of_place.scratch_bytes());
         assert!(in_place.variants() == out_of_place.variants(), "on {}", device.name);
     }
+}
+
+/// These are planned a second time, through scratch. The planner asserts that no axis is left out.
+#[test]
+fn every_axis_is_planned_in_place_where_the_layouts_do_not_coincide() {
+    let devices = ["gfx1100", "sm_90"].map(|name| Description::typical(name).unwrap());
+    check_all(&Vec::from_iter(0..400), |&seed| {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let rank = random.usize(2..=3);
+        let length = |_| random.choice([1, 2, 3, 4, 8, 9, 20, 45]).unwrap();
+        let lengths = Vec::from_iter((0..rank).map(length));
+        let mut case = random_case_of(random, &lengths, 1);
+        case.embeddings.iter_mut().for_each(|[input, _]| input.distance = 1);
+        let problem = shape_of(&case, 1).problem(Placement::InPlace, &Options::default());
+        for device in &devices {
+            assert!(Recipe::choose(&problem, device).is_ok(), "{case:?}");
+        }
+    });
 }
 
 fn shape_of(case: &Case, batch: usize) -> Shape {

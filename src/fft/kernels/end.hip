@@ -54,8 +54,9 @@ template <int P, bool IS_INPUT> struct End {
             const Index distance = 2 * whole_index(first + r * STEP) - whole_length();
             return distance < 0 ? -1 : distance > 0;
         } else {
-            // A run lies along one row, or down one column.
-            if constexpr (ROWS > 1) first = remainder<ROW_POINTS>(first), r *= STEP < ROW_POINTS;
+            if constexpr (ROWS > 1) first = remainder<ROW_POINTS>(first);
+            // A run down a column stays in the same place in each row.
+            if constexpr (ROWS > 1 && STEP >= ROW_POINTS) r = 0;
             if (2 * r * STEP > ROW_LENGTH) return 1;
             if (2 * (r + 1) * STEP <= ROW_LENGTH) return -1;
             // In quarters of a point. The line's place is a fraction of one.
@@ -77,10 +78,11 @@ template <int P, bool IS_INPUT> struct End {
         return !IS_PART || IS_CHIRPED || line.fold == 0 || 2 * line.fold == pass.fold_period;
     }
 
-    // Bluestein's padding fills at least the last half, or the last third of a real line. That part
-    // then costs no code at all.
+    // By `least_padding`, Bluestein's padding fills at least the last half, or the last third of a
+    // real line. That part then costs no code at all.
     template <int STEP> DEVICE static bool is_surely_padding(int r) {
-        return IS_CHIRPED && 6 * r * STEP > (FORM == Form::Real ? 4 : 3) * POINTS;
+        if constexpr (FORM == Form::Real) return IS_CHIRPED && 3 * r * STEP > 2 * POINTS;
+        else return IS_CHIRPED && 2 * r * STEP > POINTS;
     }
 
     // Calls visit(r, offset) for each point of a run that has an element of its own in memory.

@@ -181,6 +181,7 @@ fn convolving(task: &Task, core: Core) -> Pass {
 
 /// A filter needs a place for each lag from an input to an output. The chirp is even, so the two
 /// ends of a complex transform's may share one. A real transform has just half of one side.
+/// `is_surely_padding` in kernels/end.hip relies on these bounds.
 pub fn least_padding(kind: Kind, length: u64) -> u64 {
     if kind == Kind::Complex { 2 * length - 2 } else { length + length / 2 }
 }

@@ -110,5 +110,9 @@ fn products_with_an_enormous_k_split_it() {
             assert_eq!(c.to_vec(), vec![k as f64; m * n]);
         }
     });
-    assert_eq!(log.matches("blocks of gemm_combine").count(), 2, "{log}");
+    // Each result fits one block. That with one row may go to gemv.
+    let launches = log.lines().filter_map(|line| line.split_once(" blocks of "));
+    let products = launches.filter(|(_, kernel)| !kernel.starts_with("gemm_combine"));
+    let is_split = Vec::from_iter(products.map(|(blocks, _)| !blocks.ends_with(" 1")));
+    assert_eq!(is_split, [true; 2], "{log}");
 }
