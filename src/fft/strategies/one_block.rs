@@ -50,10 +50,9 @@ pub fn pass(planner: &Planner, task: &Task) -> Option<Pass> {
         .min_by(|a, b| cost(&a.core).total_cmp(&cost(&b.core)))
 }
 
-/// Whether the axes of `task` fit a block together, and would not keep it busy for too long. A
-/// whole volume may take twice as long as a plane, since it saves more.
+/// Whether the axes of `task` fit a block together, and would not keep it busy for too long.
 pub fn can_share_a_tile(planner: &Planner, task: &Task) -> bool {
-    let allowed = planner.tuning.most_plane_instructions * (task.axes.len() as u64 - 1);
+    let allowed = planner.tuning.most_plane_instructions;
     let slowdown = if planner.problem.precision == Precision::Double { 2.0 } else { 1.0 };
     // In place there are no partial passes, so a volume's plane in two would cost a third trip.
     let overwrites_volume = planner.problem.in_place
