@@ -28,7 +28,7 @@ pub struct Tuning {
     /// Interleaved transforms get runs of twice the usual length within this. Their rows seldom
     /// start at a sector, and a run wastes part of one at each end.
     pub interleaved_tile_bytes: u64,
-    /// The most instructions for a block that does a plane. With more, a few planes would
+    /// The most instructions for a block that does a plane or a volume. With more, a few would
     /// finish sooner in two passes, on all the multiprocessors.
     pub most_plane_instructions: u64,
     /// How many blocks may share a line that is too long for one.

@@ -110,9 +110,10 @@ fn products_with_an_enormous_k_split_it() {
             assert_eq!(c.to_vec(), vec![k as f64; m * n]);
         }
     });
-    // Each result fits one block. That with one row may go to gemv.
+    // With k whole, neither would have more than four blocks. That with one row may go to gemv.
     let launches = log.lines().filter_map(|line| line.split_once(" blocks of "));
     let products = launches.filter(|(_, kernel)| !kernel.starts_with("gemm_combine"));
-    let is_split = Vec::from_iter(products.map(|(blocks, _)| !blocks.ends_with(" 1")));
+    let count = |text: &str| text.trim_start_matches("rosehip:").trim().parse::<u32>().unwrap();
+    let is_split = Vec::from_iter(products.map(|(blocks, _)| count(blocks) > 4));
     assert_eq!(is_split, [true; 2], "{log}");
 }
