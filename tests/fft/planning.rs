@@ -1,6 +1,8 @@
 //! What planning costs, and what it leaves behind. Time itself is the benchmark's business: these
 //! tests count compiles and allocations.
 
+use std::collections::HashSet;
+
 use rosehip::fft::Layout::{Embedded, Packed};
 use rosehip::fft::{Embedding, Options, Placement, Recipe, Shape, Side};
 use rosehip::gpu::Description;
@@ -106,6 +108,13 @@ fn kernels_are_the_same_from_a_batch_of_one_to_a_huge_one() {
                 expect_the_same_kernels(family, Placement::InPlace, device);
             }
         }
+        // Tiles of columns are narrow, usual or wide, by the room between the points.
+        let strides = [33, 100, 300, 1000, 2500, 4099, 1 << 13, 1 << 20];
+        for device in &devices {
+            let kernels = |it| kernels_of(&interleaved(it, it), Placement::OutOfPlace, device);
+            let sets = HashSet::from(strides.map(kernels));
+            assert!(sets.len() <= 3, "{packed} on {} has {}", device.name, sets.len());
+        }
     }
 }
 
@@ -172,11 +181,13 @@ fn shape_of(case: &Case, batch: usize) -> Shape {
     Shape { lengths: wide(&case.lengths), batch: batch as u64, kind, precision, layout }
 }
 
+fn kernels_of(shape: &Shape, placement: Placement, device: &Description) -> Vec<String> {
+    let recipe = Recipe::choose(&shape.problem(placement, &Options::default()), device);
+    recipe.unwrap().variants().iter().map(ToString::to_string).collect()
+}
+
 fn expect_the_same_kernels(shapes: &[Shape], placement: Placement, device: &Description) {
-    let kernels = |shape: &Shape| {
-        let recipe = Recipe::choose(&shape.problem(placement, &Options::default()), device);
-        recipe.unwrap().variants().iter().map(ToString::to_string).collect::<Vec<_>>()
-    };
+    let kernels = |shape| kernels_of(shape, placement, device);
     let expected = kernels(&shapes[0]);
     for shape in shapes {
         assert_eq!(kernels(shape), expected, "{shape} {placement:?} on {}", device.name);
