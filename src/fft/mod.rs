@@ -29,6 +29,7 @@ mod tables;
 mod task;
 mod tile;
 mod tiled_pass;
+mod tiling;
 pub mod tuned;
 mod tuning;
 mod work_area;

@@ -42,50 +42,64 @@ pub struct TiledPass {
     lines_share_twiddles: bool,
 }
 
+/// How a pass is cut at its nominal batch.
+struct NominalCut {
+    tile: Tile,
+    bundle: Option<Loop>,
+    lines: Loop,
+    tile_lines: u64,
+    tiles: u64,
+}
+
+impl NominalCut {
+    fn of(pass: &Pass, may_bundle: bool, room: Room, planner: &Planner) -> Self {
+        let mut nominal = pass.nominal();
+        nominal.loops = merged(nominal.loops);
+        let closest = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
+        let can_bundle = may_bundle && without_whole_loop(&pass.loops, &closest).is_some();
+        let next = nominal.loops.iter().find(|each| each.dimension != closest.dimension).copied();
+        let span = Span { closest, next: next.filter(|_| can_bundle) };
+        let tile = Tile::new(&nominal, span, room, planner.problem.precision, planner.tuning);
+
+        let (bundle, lines) = match span.next {
+            Some(next) if tile.shape.lines > closest.dimension.length => (Some(closest), next),
+            _ => (None, closest),
+        };
+        let bundled = bundle.map_or(1, |bundle| bundle.dimension.length);
+        assert!(tile.shape.lines.is_multiple_of(bundled), "a bundle is cut");
+        let (tile_lines, line_count) = (tile.shape.lines / bundled, lines.dimension.length);
+        let tiles = nominal.line_count() / bundled / line_count * line_count.div_ceil(tile_lines);
+        Self { tile, bundle, lines, tile_lines, tiles }
+    }
+}
+
 impl TiledPass {
     /// `group` is the one that `pass` is in, if any.
     pub fn new(pass: &Pass, group: Option<&Group>, room: Room, planner: &Planner) -> Self {
-        let Planner { problem, tuning, is_interleaved, .. } = planner;
         let mut pass = pass.clone();
-        SIDES.into_iter().for_each(|side| join_real_pairs(&mut pass, side, problem));
+        SIDES.into_iter().for_each(|side| join_real_pairs(&mut pass, side, planner.problem));
         let item_loops = take_loops(&mut pass.loops, group.map_or(&[], |group| &group.shared));
-
-        let mut nominal = pass.nominal();
-        let nominal_loops = nominal.loops.iter().filter(|each| each.dimension.length > 1).count();
-        nominal.loops = merged(nominal.loops);
-        let closest = nominal.line_loop().map_or(ONE_LINE, |at| nominal.loops[at]);
+        let nominal_loops = pass.loops.iter().filter(|each| each.dimension.steps()).count();
         // The last band of a group may be narrower than the others, which a bundle cannot be.
-        let beside_bundle = without_whole_loop(&pass.loops, &closest)
-            .filter(|_| group.is_none_or(|group| group.bands.is_none()));
-        let next = nominal.loops.iter().find(|each| each.dimension != closest.dimension).copied();
-        let span = Span { closest, next: next.filter(|_| beside_bundle.is_some()) };
-        let tile = Tile::new(&nominal, span, room, problem.precision, tuning);
+        let may_bundle = group.is_none_or(|group| group.bands.is_none());
+        let cut = NominalCut::of(&pass, may_bundle, room, planner);
 
-        let (bundle, nominal_lines, loops) = match span.next.zip(beside_bundle) {
-            Some((next, loops)) if tile.shape.lines > closest.dimension.length => {
-                (closest, next, loops)
-            }
-            _ => (ONE_LINE, closest, pass.loops),
-        };
-        assert!(tile.shape.lines.is_multiple_of(bundle.dimension.length), "a bundle is cut");
-        let tile_lines = tile.shape.lines / bundle.dimension.length;
-        let line_count = nominal_lines.dimension.length;
-        let across_tiles = nominal.line_count() / bundle.dimension.length / line_count;
-
-        pass.loops = merged(loops);
-        let lines = take_line_loop(&mut pass, nominal_lines.step, *is_interleaved);
+        let beside_bundle = cut.bundle.and_then(|bundle| without_whole_loop(&pass.loops, &bundle));
+        pass.loops = merged(beside_bundle.unwrap_or(pass.loops));
+        let lines = take_line_loop(&mut pass, cut.lines.step, planner.is_interleaved);
         pass.loops.extend(item_loops);
+        let bundle = cut.bundle.unwrap_or(ONE_LINE);
         Self {
             has_outer_loops: nominal_loops > 1 || !pass.loops.is_empty(),
-            lines_share_twiddles: nominal_lines.step.twiddle == 0 && bundle.step.twiddle == 0,
-            nominal_tiles: across_tiles * line_count.div_ceil(tile_lines),
-            has_fixed_strides: !is_interleaved,
+            lines_share_twiddles: cut.lines.step.twiddle == 0 && bundle.step.twiddle == 0,
+            has_fixed_strides: !planner.is_interleaved,
             ring_strides: Position::default(),
+            nominal_tiles: cut.tiles,
+            tile_lines: cut.tile_lines,
+            tile: cut.tile,
             pass,
             lines,
             bundle,
-            tile,
-            tile_lines,
         }
     }
 
