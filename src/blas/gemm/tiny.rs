@@ -35,7 +35,6 @@ const PREFERRED_HELD_BYTES: i64 = 128;
 const FEWEST_MEMBERS: i64 = 1024;
 /// The least and the most n of those that share a kernel.
 const CLASSES_OF_N: [[i64; 2]; 4] = [[1, 4], [5, 16], [17, 48], [49, LONGEST_SIDE]];
-/// The share of a multiprocessor's shared memory that a block may take.
 const FEWEST_RESIDENT_BLOCKS: u32 = 4;
 
 /// A block has a team for each of its members, whose threads have `m` x `n` results each.
@@ -76,6 +75,12 @@ pub fn knows_n(shape: &Shape) -> bool {
 
 fn short_side(shape: &Shape) -> i64 {
     if shape.types.total().real() == DataType::F64 { SHORT_SIDE_OF_DOUBLES } else { SHORT_SIDE }
+}
+
+/// The shared memory that a block should keep within.
+fn room(device: &Description) -> i64 {
+    let share = device.shared_memory_per_multiprocessor / FEWEST_RESIDENT_BLOCKS;
+    share.min(device.shared_memory_per_block).into()
 }
 
 fn suits(shape: &Shape, arithmetic: Arithmetic) -> bool {
@@ -159,6 +164,20 @@ impl<'a> Class<'a> {
         divide_up(self.shape.m, rows) * divide_up(n, columns)
     }
 
+    /// The threads and the shared bytes of a block that has a team or more at every n.
+    fn block(self, share: [i64; 2], device: &Description) -> (i64, i64) {
+        let every_n = self.least_n..=self.most_n;
+        let teams_in = |threads: i64, n| {
+            (threads / self.team(share, n)).min(room(device) / self.member_bytes(n)).max(1)
+        };
+        let busy = every_n.clone().map(|n| teams_in(THREADS, n) * self.team(share, n));
+        let (busy, wave) = (busy.fold(0, i64::max), i64::from(device.wave_size));
+        let threads = divide_up(busy, wave) * wave;
+        let in_teams = if knows_n(self.shape) { busy } else { threads };
+        let bytes = every_n.map(|n| teams_in(in_teams, n) * self.member_bytes(n));
+        (threads, bytes.fold(0, i64::max))
+    }
+
     /// With the least n that gives each thread a whole share.
     fn held_bytes(self, share: [i64; 2]) -> i64 {
         let n = (divide_up(self.least_n, share[1]) * share[1]).min(self.most_n);
@@ -174,21 +193,12 @@ impl TinyDesign {
         }
         let class = Class::of(shape);
         let share @ [m, n] = class.share();
-        let room = device.shared_memory_per_multiprocessor / FEWEST_RESIDENT_BLOCKS;
-        let room = i64::from(room.min(device.shared_memory_per_block));
-        let every_n = || class.least_n..=class.most_n;
-        let teams_in = |threads: i64, n| {
-            (threads / class.team(share, n)).min(room / class.member_bytes(n)).max(1)
-        };
-        let busy = every_n().map(|n| teams_in(THREADS, n) * class.team(share, n)).max()?;
-        let threads = divide_up(busy, device.wave_size.into()) * i64::from(device.wave_size);
-        let most_teams = |n| teams_in(if knows_n(shape) { busy } else { threads }, n);
-        let shared_bytes = every_n().map(|n| most_teams(n) * class.member_bytes(n)).max()?;
+        let (threads, shared_bytes) = class.block(share, device);
         if is_short(shape) && class.most_n <= short_side(shape) {
             return Some(Self { m, n, threads, shared_bytes });
         }
-        let design =
-            Self { m, n, threads: threads.min(MOST_THREADS), shared_bytes: shared_bytes.min(room) };
+        let (threads, shared_bytes) = (threads.min(MOST_THREADS), shared_bytes.min(room(device)));
+        let design = Self { m, n, threads, shared_bytes };
         (design.teams(class) > 0 && class.held_bytes(share) <= MOST_HELD_BYTES).then_some(design)
     }
 

@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::kernel::Beta;
 use super::layout::Layout;
-use super::{Beta, GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
+use super::{GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
 use crate::blas::gemm::arguments::{Destination, Schedule};
 use crate::blas::gemm::arithmetic::{Arithmetic, Input};
 use crate::blas::gemm::split::Split;
