@@ -10,7 +10,7 @@ use super::pass::Pass;
 use super::pipeline::Pipeline;
 use super::planner::Planner;
 use super::tiled_pass::TiledPass;
-use super::tiling::{self, Tiling};
+use super::tiling::Tiling;
 use crate::gpu::Description;
 use crate::settings;
 
@@ -37,11 +37,12 @@ pub fn launches(planner: &mut Planner, device: &Description) -> Vec<Launch> {
     let (mut launches, mut first) = (Vec::new(), 0);
     while first < passes.len() {
         let group = Group::find(&passes[first..], planner);
-        let mut launch = match group.filter(|group| !tiling::is_lopsided(group, planner, device)) {
+        let tiling = group.as_ref().and_then(|group| Tiling::of_group(group, planner, device));
+        let mut launch = match group.zip(tiling) {
             None => Launch::alone(&passes[first], planner, device),
-            Some(group) => {
+            Some((group, tiling)) => {
                 let others = [&passes[..first], &passes[first + group.passes.len()..]].concat();
-                Launch::grouped(&group, &others, planner, device)
+                Launch::grouped(&group, tiling, &others, planner, device)
             }
         };
         if launch.pipeline.is_none() {
@@ -64,11 +65,11 @@ impl Launch {
 
     fn grouped(
         group: &Group,
+        Tiling { passes, block }: Tiling,
         others: &[Pass],
         planner: &mut Planner,
         device: &Description,
     ) -> Self {
-        let Tiling { passes, block } = Tiling::of_group(group, planner, device);
         let (items, bands) = (group.items(), group.bands.unwrap_or(Bands::NONE));
         let mut launch =
             Self { passes, block, items, bands, prefetch_distance: None, pipeline: None };

@@ -29,19 +29,23 @@ impl Tiling {
         Self { passes, block }
     }
 
-    /// The common tiling, with less padding if that makes room for another block.
-    pub fn of_group(group: &Group, planner: &Planner, device: &Description) -> Self {
+    /// The common tiling, with less padding if that makes room for another block. `None` if the
+    /// passes do better apart.
+    pub fn of_group(group: &Group, planner: &Planner, device: &Description) -> Option<Self> {
         /// What the driver keeps from a few blocks.
         const RESERVED_BYTES: u64 = 2048;
         let (tuning, padded) = (planner.tuning, Self::common(group, planner, device));
+        if group.bands.is_some() && padded.is_lopsided(tuning) {
+            return None;
+        }
         let spared = tuning.spared_shared_bytes / 2;
         let room = tuning.largest_tile_bytes.saturating_sub(spared + RESERVED_BYTES);
         if spared == 0 || 2 * u64::from(padded.block.shared_bytes) > room {
-            return padded;
+            return Some(padded);
         }
         let sparing = Tuning { largest_tile_bytes: room, ..tuning.clone() };
         let lean = Self::common(group, &planner.retuned(&sparing), device);
-        if lean.block.resident > padded.block.resident { lean } else { padded }
+        Some(if lean.block.resident > padded.block.resident { lean } else { padded })
     }
 
     /// Every block has the memory and the threads for the largest tile, so the others grow to about
@@ -70,20 +74,16 @@ impl Tiling {
         best.expect("there are four")
     }
 
+    /// Narrow bands can leave one pass with tiles so small that most of each block would idle.
+    fn is_lopsided(&self, tuning: &Tuning) -> bool {
+        const MOST_INEQUALITY: u64 = 4;
+        let largest = self.tile_bytes().fold(0, u64::max);
+        self.tile_bytes()
+            .any(|bytes| bytes < tuning.small_tile_bytes && bytes * MOST_INEQUALITY < largest)
+    }
+
     fn tile_bytes(&self) -> impl Iterator<Item = u64> {
         self.passes.iter().map(|pass| pass.tile.shape.bytes())
-    }
-}
-
-/// Narrow bands can leave one pass with tiles so small that most of each block would idle.
-pub fn is_lopsided(group: &Group, planner: &Planner, device: &Description) -> bool {
-    const MOST_INEQUALITY: u64 = 4;
-    group.bands.is_some() && {
-        let tiling = Tiling::common(group, planner, device);
-        let largest = tiling.tile_bytes().fold(0, u64::max);
-        tiling.tile_bytes().any(|bytes| {
-            bytes < planner.tuning.small_tile_bytes && bytes * MOST_INEQUALITY < largest
-        })
     }
 }
 
