@@ -4,7 +4,7 @@ use rosehip::blas::data_type::DataType::{self, *};
 use rosehip::blas::gemm::arithmetic::{Arithmetic, Precision, Types};
 use rosehip::blas::gemm::choice::Method;
 use rosehip::blas::gemm::hopper::repack::Repacking;
-use rosehip::blas::gemm::hopper::{Block, Tiling};
+use rosehip::blas::gemm::hopper::{Block, Gathered::*, Tiling};
 use rosehip::blas::gemm::{Kind, Shape, choice, split};
 use rosehip::gpu::{Description, MatrixUnits};
 
@@ -22,7 +22,7 @@ fn types(input: DataType, output: DataType) -> Types {
 }
 
 pub fn cases(device: &Description) -> Vec<Case> {
-    let large = |types, k_major| Shape { k_major, ..Shape::plain(types, LARGE) };
+    let large = |types, k_major| Shape { k_major, reads_c: true, ..Shape::plain(types, LARGE) };
     let fnuz = Types { stored: [F8Fnuz, BF8Fnuz], ..types(F8Fnuz, F32) };
     let mut shapes = vec![
         large(types(F16, F16), [true, true]),
@@ -101,26 +101,31 @@ fn multiplier(types: Types, processor: &str) -> &'static str {
 
 /// The blocks that large products leave out, and a copy that converts.
 fn hopper_cases(device: &Description, converted: Types) -> Vec<Case> {
-    let tiling = |block: Block| Tiling {
+    let tiling = |block: Block, gathered| Tiling {
         block,
+        gathered,
         left: 0,
-        width: block.widest(),
+        width: block.widest(gathered),
         shares: [false; 2],
         realigned: None,
     };
-    let across = |types| Shape { k_major: [false, true], ..Shape::plain(types, LARGE) };
+    let across =
+        |types| Shape { k_major: [false, true], reads_c: true, ..Shape::plain(types, LARGE) };
     let tf32 = Types { precision: Precision::Tf32, ..types(F32, F32) };
     let unaligned = Shape { output_alignment: 2, ..across(types(F16, F16)) };
     let blocks = [
-        (Block::Half, across(types(F16, F16))),
-        (Block::Double, across(tf32)),
-        (Block::Triple, across(types(BF16, BF16))),
-        (Block::Double, unaligned),
-        (Block::Gathering, unaligned),
-        (Block::Gathering, across(tf32)),
+        (Block::Half, Neither, across(types(F16, F16))),
+        (Block::Double, Neither, across(tf32)),
+        (Block::Triple, Neither, across(types(BF16, BF16))),
+        (Block::Double, Neither, unaligned),
+        (Block::Double, Left, unaligned),
+        (Block::Double, Left, across(tf32)),
+        (Block::Half, Both, unaligned),
     ];
-    let case = |(block, shape)| Case::from(tiling(block).kernel(&shape, device)).on_matrix_units();
+    let case = |(block, gathered, shape)| {
+        Case::from(tiling(block, gathered).kernel(&shape, device)).on_matrix_units()
+    };
     let arithmetic = Arithmetic::of(converted, device);
-    let repacking = Repacking::of(tiling(Block::Double), &across(converted), arithmetic);
+    let repacking = Repacking::of(tiling(Block::Double, Neither), &across(converted), arithmetic);
     blocks.map(case).into_iter().chain([repacking.kernel().into()]).collect()
 }

@@ -1,7 +1,7 @@
 //! The engine of matrix products. [`Product::run`] is its one entry point.
 //!
 //! A product is reduced to a [`Shape`], which is plain data. From that and the device's description
-//! [`choice`] ranks the ways to compute it, and one of three kernels does so.
+//! [`choice`] ranks the ways to compute it, and one of four kernels does so.
 
 pub mod arithmetic;
 pub mod choice;
@@ -100,6 +100,8 @@ pub struct Shape {
     pub output_alignment: i64,
     pub kinds: [Kind; 2],
     pub writes_triangle: bool,
+    /// Whether beta may be other than zero.
+    pub reads_c: bool,
 }
 
 impl Shape {
@@ -122,6 +124,7 @@ impl Shape {
             output_alignment: 16,
             kinds: [Kind::General; 2],
             writes_triangle: false,
+            reads_c: false,
         }
     }
 
@@ -179,6 +182,7 @@ impl Product {
                 .min(Alignment::of(self.d()).certain()),
             kinds: [a, b].map(|operand| Kind::of(operand.structure)),
             writes_triangle: self.options.c_structure != Structure::General,
+            reads_c: !self.beta.is(0.0),
         }
     }
 

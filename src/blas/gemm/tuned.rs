@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use super::arithmetic::{Precision, Types};
 use super::choice::{self, Choice, Method};
-use super::hopper::Block;
 use super::{Alignment, Shape};
 use crate::blas::data_type::DataType::{self, *};
 use crate::gpu::{Description, Device};
@@ -178,7 +177,7 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
                 ("shares_a", tiling.shares[0].into()),
                 ("left", tiling.left as i64),
                 ("resident", tiling.block.resident()),
-                ("gathers", (tiling.block == Block::Gathering).into()),
+                ("gathers", tiling.gathered as i64),
                 ("realigns", tiling.realigned.is_some().into()),
                 splits,
             ];

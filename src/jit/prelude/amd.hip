@@ -66,6 +66,9 @@ DEVICE double square_root(double x) { return __builtin_sqrt(x); }
 DEVICE float magnitude(float x) { return __builtin_fabsf(x); }
 DEVICE double magnitude(double x) { return __builtin_fabs(x); }
 
+// Lets the next kernel be placed on the device, and set itself up, where a GPU can do that.
+DEVICE void admit_next_kernel() {}
+
 // Asks the last-level cache for what lies at an address. Most of AMD's GPUs cannot.
 DEVICE void prefetch(const void*) {}
 

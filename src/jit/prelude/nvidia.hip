@@ -14,6 +14,12 @@ DEVICE void wait_for_earlier_work() {
 #endif
 }
 
+DEVICE void admit_next_kernel() {
+#if STARTS_EARLY
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 #define KERNEL(name, Arguments, arguments)                                                       \
     DEVICE void name##_body(const Arguments&);                                                   \
     extern "C" __global__ void CLUSTER_SHAPE __launch_bounds__(THREADS, RESIDENT_BLOCKS)         \

@@ -2,10 +2,10 @@
 //! small whole numbers, so each result, and all that lies around it, must be right to the bit.
 
 use rosehip::blas::call::Context;
-use rosehip::blas::data_type::DataType;
 use rosehip::blas::gemm::arithmetic::Precision;
 use rosehip::blas::gemm::choice::{Choice, Method};
 use rosehip::blas::gemm::hopper::Block::{self, *};
+use rosehip::blas::gemm::hopper::Gathered::{self, *};
 use rosehip::blas::gemm::hopper::Tiling;
 use rosehip::blas::gemm::split::Split;
 use rosehip::blas::gemm::{Operand, Options, Product};
@@ -14,6 +14,7 @@ use rosehip::blas::operands::{Addressing, Array, Matrix};
 use rosehip::blas::scalar::Scalar;
 use rosehip::gpu::{Buffer, Device, MatrixUnits, Stream};
 
+use super::data_type;
 use crate::prelude::*;
 
 /// A whole number of steps in every type.
@@ -22,6 +23,18 @@ const SPLIT_DEPTH: i64 = 256;
 const FAR_AWAY: i64 = 1 << 40;
 /// A batch's members repeat after this many.
 const DIFFERENT_MEMBERS: usize = 3;
+
+type Kind = (Block, Gathered);
+const KINDS: [Kind; 8] = [
+    (Half, Neither),
+    (Single, Neither),
+    (Double, Neither),
+    (Triple, Neither),
+    (Single, Left),
+    (Double, Left),
+    (Half, Both),
+    (Double, Both),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Placing {
@@ -64,7 +77,9 @@ impl Stored {
             }
         }
         let batch = bytes.repeat(problem.members / members.len());
-        let bytes = [vec![0xff; offset * size], batch].concat();
+        // The buffer ends with the last element, so that a sanitizer sees any read past it.
+        let end = batch.len() - (leading_dimension - members[0].nrows()) * size;
+        let bytes = [&vec![0xff; offset * size], &batch[..end]].concat();
         Self { bytes, element, leading_dimension, stride, offset }
     }
 
@@ -87,56 +102,50 @@ impl Stored {
     }
 }
 
-fn data_type(element: Element) -> DataType {
-    match element {
-        H => DataType::F16,
-        Bf => DataType::BF16,
-        I8 => DataType::I8,
-        I32 => DataType::I32,
-        _ => DataType::F32,
-    }
-}
-
 impl Problem {
     /// Each block at its narrowest, at its widest, and at widths that end within a parcel.
-    fn choices(self, blocks: &[Block]) -> Vec<Choice> {
+    fn choices(self, kinds: &[Kind]) -> Vec<Choice> {
         let (neither, a, b, both) = ([false; 2], [true, false], [false, true], [true; 2]);
         let outlines = match self.placing {
             Placing::Aligned => vec![
-                (Half, 0, neither),
-                (Single, 1, a),
-                (Double, 0, both),
-                (Double, 1, b),
-                (Triple, 0, b),
+                ((Half, Neither), 0, neither),
+                ((Single, Neither), 1, a),
+                ((Double, Neither), 0, both),
+                ((Double, Neither), 1, b),
+                ((Triple, Neither), 0, b),
+                ((Triple, Neither), 1, neither),
             ],
             _ => vec![
-                (Gathering, 0, neither),
-                (Gathering, 1, neither),
-                (Single, 0, a),
-                (Double, 1, a),
+                ((Double, Left), 0, neither),
+                ((Half, Both), 1, neither),
+                ((Double, Left), 1, neither),
+                ((Single, Left), 0, neither),
+                ((Half, Both), 0, neither),
+                ((Double, Both), 0, neither),
+                ((Double, Both), 1, neither),
+                ((Single, Neither), 0, a),
+                ((Double, Neither), 1, a),
             ],
         };
         let k = self.sizes[2] as i64;
         let mut choices = Vec::new();
-        for (turn, (block, left, shares)) in outlines.into_iter().enumerate() {
-            if !blocks.contains(&block) {
-                continue;
-            }
-            for width in
-                [16, 80, 144, block.widest()].into_iter().filter(|&it| it <= block.widest())
-            {
-                let realigned = (width == 80 && block != Gathering).then_some(left);
-                let method = Method::Hopper(Tiling { block, left, width, shares, realigned });
-                let split = (turn == 0).then(|| Split::evenly(k, SPLIT_DEPTH, 2));
+        for (turn, (kind @ (block, gathered), left, shares)) in outlines.into_iter().enumerate() {
+            let widest = block.widest(gathered);
+            let widths = [16, 80, 144, widest].into_iter().filter(|&it| it <= widest);
+            for width in widths.filter(|_| kinds.contains(&kind)) {
+                let realigned = (width == 80 && gathered == Neither).then_some(left);
+                let tiling = Tiling { block, gathered, left, width, shares, realigned };
+                let split = (turn < 2).then(|| Split::evenly(k, SPLIT_DEPTH, 2));
                 let splits = [Split::whole(k)].into_iter().chain(split);
+                let method = Method::Hopper(tiling);
                 choices.extend(splits.map(|split| Choice { method, split, clocks: 0.0 }));
             }
         }
         choices
     }
 
-    fn check(self, blocks: &[Block]) {
-        let choices = self.choices(blocks);
+    fn check(self, kinds: &[Kind]) {
+        let choices = self.choices(kinds);
         if choices.is_empty() || !has_wgmma() {
             return;
         }
@@ -198,7 +207,7 @@ fn has_wgmma() -> bool {
     has
 }
 
-fn problems(members: usize) -> [Problem; 10] {
+fn problems(members: usize) -> [Problem; 12] {
     use Placing::*;
     let (tn, nn) = ([Transpose, Op::None], [Op::None; 2]);
     let (nt, tt) = ([Op::None, Transpose], [Transpose; 2]);
@@ -213,6 +222,8 @@ fn problems(members: usize) -> [Problem; 10] {
         ([H, H], nt, Odd, odd),
         ([Bf, Bf], tn, Odd, [77, 283, 333]),
         ([S, S], nt, Odd, odd),
+        ([S, S], nn, Odd, [291, 5, 320]),
+        ([S, S], tn, Odd, odd),
         ([I8, I32], tn, Odd, odd),
         ([H, S], nn, InTable, odd),
     ]
@@ -230,20 +241,30 @@ fn problems(members: usize) -> [Problem; 10] {
 #[test]
 #[ignore = "needs a Hopper GPU"]
 fn every_block_is_exact() {
-    let (problems, blocks) = (problems(45), [Half, Single, Double, Triple, Gathering]);
+    let problems = problems(45);
     let long_batch = |like: usize| Problem { sizes: [24, 40, 72], members: 9000, ..problems[like] };
     std::thread::scope(|scope| {
         for problem in problems.into_iter().chain([0, 5].map(long_batch)) {
-            scope.spawn(move || problem.check(&blocks));
+            scope.spawn(move || problem.check(&KINDS));
         }
     });
+}
+
+/// Unaligned results are slow to leave, so one block of a cluster often ends well before the other.
+#[test]
+#[ignore = "needs a Hopper GPU"]
+fn no_block_signals_one_that_has_left() {
+    let like = problems(1)[5];
+    let (ops, scalars) = ([Transpose; 2], &[[2.0, 0.0]; 8]);
+    Problem { ops, sizes: [64, 256, 64], members: 939, scalars, ..like }
+        .check(&[(Double, Neither)]);
 }
 
 /// Small enough for compute-sanitizer, which can take each in a process of its own.
 mod few_members {
     use super::*;
 
-    fn check(block: Block) {
+    fn check(kind: Kind) {
         let smaller = |side: usize| if side > 200 { side - 144 } else { side };
         // A beta of zero has kernels of its own.
         let scalars = &[[2.0, 3.0], [2.0, 0.0]];
@@ -252,17 +273,26 @@ mod few_members {
             Problem { sizes: [smaller(m), smaller(n), k], scalars, ..problem }
         };
         // racecheck loses track of launches from several threads.
-        problems(1).map(shrunk).into_iter().for_each(|problem| problem.check(&[block]));
+        problems(1).map(shrunk).into_iter().for_each(|problem| problem.check(&[kind]));
     }
 
     macro_rules! test_each {
-        ($($name:ident: $block:expr),+) => {$(
+        ($($name:ident: $kind:expr,)+) => {$(
             #[test]
             #[ignore = "needs a Hopper GPU"]
             fn $name() {
-                check($block);
+                check($kind);
             }
         )+};
     }
-    test_each!(half: Half, single: Single, double: Double, triple: Triple, gathering: Gathering);
+    test_each! {
+        half: (Half, Neither),
+        single: (Single, Neither),
+        double: (Double, Neither),
+        triple: (Triple, Neither),
+        single_gathering_one: (Single, Left),
+        double_gathering_one: (Double, Left),
+        half_gathering_both: (Half, Both),
+        double_gathering_both: (Double, Both),
+    }
 }

@@ -11,6 +11,8 @@ mod refusals;
 mod settings;
 mod targets;
 
+use rosehip::blas::data_type::DataType;
+
 use crate::prelude::*;
 
 const OPS: [i32; 3] = [OP_N, OP_T, OP_C];
@@ -28,6 +30,21 @@ const COMPUTE_32F_FAST_8F_FNUZ: i64 = 100;
 const FNUZ_PAIRS: [[Element; 2]; 4] = [[F8, F8], [Bf8, Bf8], [F8, Bf8], [Bf8, F8]];
 /// From a compute type to its PEDANTIC twin.
 const PEDANTIC: i64 = 1;
+
+/// For tests that go past the C interface.
+fn data_type(element: Element) -> DataType {
+    match element {
+        H => DataType::F16,
+        Bf => DataType::BF16,
+        S => DataType::F32,
+        D => DataType::F64,
+        C => DataType::C32,
+        Z => DataType::C64,
+        I8 => DataType::I8,
+        I32 => DataType::I32,
+        other => panic!("no test needs {other:?}"),
+    }
+}
 
 /// One product on random data.
 #[derive(Clone, Copy)]

@@ -16,6 +16,8 @@ template <class Piece> struct Columns {
     static constexpr int LANES = smaller<int>(COLUMN_BYTES / sizeof(Piece), WAVE_SIZE);
     static constexpr int SPAN = LANES * sizeof(Piece), AT_ONCE = WAVE_SIZE / LANES;
     static constexpr int COLUMNS = PARCEL_COLUMNS / GROUP_WARPS, TURNS = COLUMNS / AT_ONCE;
+    // Where the warps take turns, a lane's columns are all out of alignment by as many bytes.
+    static constexpr int APART = BULK_STORE ? AT_ONCE : GROUP_WARPS * AT_ONCE;
 
     u32 column;  // the first of this lane's, in the parcel
     int byte;    // where its piece lies in each
@@ -26,18 +28,18 @@ template <class Piece> struct Columns {
     // The parcel starts at this row of the right operand.
     DEVICE Columns(const Matrix<Output>& matrix, const Window& window, u32 warp, int right) {
         const u32 lane = afresh(lane_index());
-        column = warp * COLUMNS + lane / LANES;
+        column = warp * (BULK_STORE ? COLUMNS : AT_ONCE) + lane / LANES;
         byte = lane % LANES * sizeof(Piece);
         const Place parcel = meeting(0, right), first = {parcel.row, parcel.column + int(column)};
         start = reinterpret_cast<u8*>(window.in(matrix, first));
-        stride = matrix.leading_dimension * AT_ONCE * sizeof(Output);
+        stride = matrix.leading_dimension * APART * sizeof(Output);
         columns = window.size.column - first.column;
         bytes = (window.size.row - first.row) * sizeof(Output);
     }
 
     // To the next parcel.
     DEVICE void advance() {
-        start += A_IS_LEFT ? stride * (LINE / AT_ONCE) : LINE_BYTES;
+        start += A_IS_LEFT ? stride * (LINE / APART) : LINE_BYTES;
         if constexpr (A_IS_LEFT) columns -= LINE;
         else bytes -= LINE_BYTES;
     }
@@ -46,7 +48,7 @@ template <class Piece> struct Columns {
     template <class Body> DEVICE void for_each(Body&& body) const {
         u8* to = start;
         UNROLL for (int turn = 0; turn < TURNS; turn++, to += stride)
-            body(turn, column + turn * AT_ONCE, to, turn * AT_ONCE < columns);
+            body(turn, column + turn * APART, to, turn * APART < columns);
     }
 };
 
@@ -60,41 +62,44 @@ struct UnalignedCopy {
     const Outbox outbox, before;
     const Columns<Chunk> d;
     const int start;  // of the columns, in bytes from that of the parcel
+    const int shift = reinterpret_cast<u64>(d.start) % UNIT;
 
     DEVICE void run() const {
         const bool has_heads = start == 0, has_tails = d.bytes <= COLUMN_BYTES;
-        const int reach = has_tails ? d.bytes + UNIT - CHUNK_BYTES : COLUMN_BYTES;
-        NO_UNROLL for (int first = 0; first < reach; first += COLUMN_BYTES) copy_chunks(first);
+        d.for_each([&](int turn, u32, u8*, bool) INLINED { copy_chunk(turn, d.byte - shift); });
+        // What a shifted column has past the parcel takes one turn, with a column for some lanes.
+        if (has_tails && d.bytes + UNIT - CHUNK_BYTES > COLUMN_BYTES)
+            copy_chunk(d.byte / UNIT, COLUMN_BYTES + d.byte % UNIT - shift);
         NO_UNROLL for (int end = !has_heads; end <= has_tails; end++) copy_end(end * d.bytes);
     }
 
   private:
-    template <class T> DEVICE T read(u32 column, int byte) const {
+    // The swizzle is the same in each of a lane's columns.
+    template <class T> DEVICE T read(int turn, int byte) const {
         const Outbox from = {!A_IS_LEFT && byte < 0 ? before.offset : outbox.offset};
-        return from.at<T>(column, u32(byte) % COLUMN_BYTES);
+        const T* first = &from.at<T>(d.column, u32(byte) % COLUMN_BYTES);
+        return first[turn * d.APART * LINE_BYTES / sizeof(T)];
     }
 
     // There are no branches here, so that the work for the columns overlaps.
-    DEVICE void copy_chunks(int first) const {
-        d.for_each([&](int, u32 column, u8* to, bool exists) INLINED {
-            const int byte = first + d.byte - int(reinterpret_cast<u64>(to) % UNIT);
-            const int aligned = byte & -CHUNK_BYTES;
-            const Chunk low = read<Chunk>(column, aligned);
-            const Chunk high = read<Chunk>(column, aligned + CHUNK_BYTES);
-            const Chunk chunk = straddling(low, high, byte & -SIZE);
-            store_if(exists && byte >= start && byte + CHUNK_BYTES <= d.bytes, to + byte, chunk);
-        });
+    template <class T> DEVICE void write(int turn, int byte, bool is_wanted, T piece) const {
+        const bool is_inside = byte >= start && byte + int(sizeof(T)) <= d.bytes;
+        const bool exists = turn * d.APART < d.columns;
+        store_if(is_wanted && is_inside && exists, d.start + byte + turn * d.stride, piece);
+    }
+
+    DEVICE void copy_chunk(int turn, int byte) const {
+        const int aligned = byte & -CHUNK_BYTES;
+        const Chunk low = read<Chunk>(turn, aligned);
+        const Chunk high = read<Chunk>(turn, aligned + CHUNK_BYTES);
+        write(turn, byte, true, straddling(low, high, byte & -SIZE));
     }
 
     // Each lane takes an element of the chunk that this end of the columns cuts through.
     DEVICE void copy_end(int end) const {
-        const int element = d.byte / CHUNK_BYTES * SIZE;
-        d.for_each([&](int, u32 column, u8* to, bool exists) INLINED {
-            const int cut = (reinterpret_cast<u64>(to) + end) % CHUNK_BYTES;
-            const int byte = end - cut + element % CHUNK_BYTES;
-            const bool is_wanted = exists && cut != 0 && element < CHUNK_BYTES;
-            store_if(is_wanted && byte >= start && byte < d.bytes, to + byte,
-                     read<Output>(column, byte));
-        });
+        const int element = d.byte / CHUNK_BYTES * SIZE, cut = u32(shift + end) % CHUNK_BYTES;
+        const int byte = end - cut + element % CHUNK_BYTES;
+        UNROLL for (int turn = 0; turn < d.TURNS; turn++)
+            write(turn, byte, cut != 0 && element < CHUNK_BYTES, read<Output>(turn, byte));
     }
 };

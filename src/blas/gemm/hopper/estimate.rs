@@ -1,12 +1,11 @@
 //! A tiling's time in clocks. The constants were fitted to some thousands of timings on an H100.
 
-use super::Block::Half;
 use super::layout::Layout;
 use super::repack::{self, Repacking};
-use super::{GROUP_ROWS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
+use super::{CHUNK_BYTES, GROUP_ROWS, Gathered, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
 use crate::blas::counting::divide_up;
 use crate::blas::gemm::Shape;
-use crate::blas::gemm::arithmetic::Arithmetic;
+use crate::blas::gemm::arithmetic::{Arithmetic, Input};
 use crate::blas::gemm::choice::{Choice, Method};
 use crate::blas::gemm::costs::overlapped;
 use crate::blas::gemm::split::{self, Split};
@@ -56,19 +55,23 @@ impl<'a> Estimator<'a> {
         let (k, tile_k) = (self.shape.k, tile_k(self.arithmetic));
         // Repacking may cut a product up, and partial sums are laid out for the whole.
         let fits = self.repacking.bytes() <= repack::MOST_SCRATCH_BYTES;
-        let may_split = fits && tiling.cluster() == 1 && tiling.block != Half;
         let count = (tiling.places(self.device) / self.jobs(tiling))
             .min(k / tile_k / FEWEST_STEPS)
             .min(split::MOST_SCRATCH_BYTES / split::partial_bytes(&self.shape));
-        (may_split && count > 1).then(|| self.choice(tiling, Split::evenly(k, tile_k, count)))
+        (fits && count > 1).then(|| self.choice(tiling, Split::evenly(k, tile_k, count)))
     }
 
     pub fn choice(&self, tiling: Tiling, split: Split) -> Choice {
         /// Besides the launch, which the portable model leaves out too.
         const START: f64 = 690.0;
         const CLUSTER_START: f64 = 590.0;
+        const CLUSTER_START_AFTER_COPY: f64 = 1280.0;
         let layout = Layout::of(tiling, &self.shape, tile_k(self.arithmetic), self.device);
-        let clustering = if tiling.cluster() > 1 { CLUSTER_START } else { 0.0 };
+        let clustering = match (tiling.cluster(), self.repacking.bytes()) {
+            (1, _) => 0.0,
+            (_, 0) => CLUSTER_START,
+            _ => CLUSTER_START_AFTER_COPY,
+        };
         let load = self.load(tiling, split);
         let working = overlapped([
             self.working(tiling, split, &layout, load),
@@ -104,10 +107,17 @@ impl<'a> Estimator<'a> {
         const TASK: f64 = 240.0;
         /// What busy multiprocessors gain from idle ones, in power and in the cache's bandwidth.
         const RELIEF: f64 = 0.39;
+        /// Warps that gather and those that send results get in each other's way.
+        const CONTENDING: f64 = 0.31;
+        const GATHERED_TASK: f64 = 1070.0;
         let step = self.step(tiling, layout, load);
         let together = load.tasks.min(tiling.block.resident());
         let sending = (TASK + self.sending(tiling, split)) / together as f64;
-        let task = overlapped([self.steps(split) * step, sending + step]);
+        let steps = self.steps(split) * step;
+        let task = match tiling.gathered {
+            Gathered::Neither => overlapped([steps, sending + step]),
+            _ => steps + CONTENDING * sending + GATHERED_TASK,
+        };
         (load.tasks as f64 - RELIEF * load.slack) * task
     }
 
@@ -136,8 +146,34 @@ impl<'a> Estimator<'a> {
         let arriving = (layout.boxes[0].tile_lines + layout.boxes[1].tile_lines) as f64 * ARRIVAL;
         let asking = layout.boxes[0].count.max(layout.boxes[1].count) as f64 * BOX;
         let alone = SHORTEST.max(asking).max(LATENCY / (layout.stages - 1) as f64);
-        let waiting = alone / tasks.min(tiling.block.resident()) as f64;
-        overlapped([multiplying, fetching(0) + fetching(1), arriving, waiting])
+        let together = tasks.min(tiling.block.resident()) as f64;
+        let [gathering, shifting] = self.gathering(tiling, layout);
+        let fetching = (0..2).filter(|&operand| !tiling.gathers(operand)).map(fetching).sum();
+        let [waiting, shifting] = [alone, shifting].map(|time| time / together);
+        overlapped([multiplying + gathering, fetching, arriving, waiting, shifting])
+    }
+
+    /// What a step's gathered lines take of shared memory's time, which wgmma needs too. And how
+    /// long the warps that shift them take.
+    fn gathering(&self, tiling: Tiling, layout: &Layout) -> [f64; 2] {
+        const COPYING_A_LINE: f64 = 2.1;
+        const SHIFTING_A_LINE: f64 = 2.5;
+        const STEP: f64 = 230.0;
+        const ROUND: f64 = 260.0;
+        let (shape, arithmetic) = (&self.shape, self.arithmetic);
+        let gathered = || (0..2).filter(|&operand| tiling.gathers(operand));
+        let lines = |operand: usize| layout.boxes[operand].tile_lines;
+        // TF32 is rounded on the way, and so is shifted even by nothing.
+        let is_shifted = |&operand: &usize| match arithmetic.input[0] {
+            Input::Tf32 => shape.k_major[operand],
+            _ => shape.alignment[operand].likely() < CHUNK_BYTES,
+        };
+        let copied: i64 = gathered().map(lines).sum();
+        let shifted: i64 = gathered().filter(is_shifted).map(lines).sum();
+        let lines_at_once = if tiling.is_wide() { GROUP_ROWS / 2 } else { GROUP_ROWS };
+        let shifting = STEP + ROUND * divide_up(shifted, lines_at_once) as f64;
+        let memory = COPYING_A_LINE * copied as f64 + SHIFTING_A_LINE * shifted as f64;
+        [memory, if copied > 0 { shifting } else { 0.0 }]
     }
 
     fn fetching_a_line(&self, tiling: Tiling, operand: usize, busy: f64) -> f64 {
@@ -147,12 +183,7 @@ impl<'a> Estimator<'a> {
         const STRADDLING: f64 = 0.59;
         /// To send it to the other block of a pair. No such cost shows in clusters of four.
         const SHARING: f64 = 1.57;
-        /// Without the copy engine.
-        const GATHER: f64 = 12.0;
         let (shape, tile) = (&self.shape, tiling.tile()[operand]);
-        if tiling.gathers(operand) {
-            return GATHER;
-        }
         let mut alignment = shape.line_alignment[operand];
         if !shape.k_major[operand] && shape.rows(operand) > tile {
             let tile_bytes = tile * self.arithmetic.input[0].bytes();
@@ -181,20 +212,20 @@ impl<'a> Estimator<'a> {
         const RATE: f64 = 13.7;
         const WRITING: f64 = 1.15;
         /// If results leave by ordinary stores.
-        const UNALIGNED: f64 = 1.44;
+        const UNALIGNED_WRITING: f64 = 1.5;
         /// What is lost of the bandwidth that idle multiprocessors and short tiles leave unused.
         const IDLE: f64 = 0.12;
         const IMBALANCE: f64 = 0.39;
         /// For each line that a full device asks of the cache meanwhile.
         const INTERFERENCE: f64 = 0.61;
         let [read, written] = self.traffic();
-        let slowing = if self.sends_in_bulk(split) { 1.0 } else { UNALIGNED };
+        let writing = if self.sends_in_bulk(split) { WRITING } else { UNALIGNED_WRITING };
         let waste = 1.0 + IDLE * (1.0 - load.busy) + IMBALANCE * self.overhang(tiling);
-        let rate = RATE * f64::from(self.device.multiprocessors) / (slowing * waste);
+        let rate = RATE * f64::from(self.device.multiprocessors) / waste;
         let by_engine = (0..2).filter(|&operand| !tiling.gathers(operand));
         let lines: i64 = by_engine.map(|operand| layout.boxes[operand].fetched_lines()).sum();
         let requests = (load.tasks * lines) as f64 * self.steps(split) * load.busy;
-        self.missed(tiling) * ((read + WRITING * written) / rate + INTERFERENCE * requests)
+        self.missed(tiling) * ((read + writing * written) / rate + INTERFERENCE * requests)
     }
 
     /// The bytes that are read, and those that are written.
@@ -232,7 +263,7 @@ impl<'a> Estimator<'a> {
     fn sending(&self, tiling: Tiling, split: Split) -> f64 {
         const PARCEL: f64 = 830.0;
         /// With A on the left, the columns of an unaligned C end in every parcel.
-        const UNALIGNED_PARCEL: [f64; 2] = [2100.0, 1200.0];
+        const UNALIGNED_PARCEL: [f64; 2] = [2000.0, 1300.0];
         let types = self.shape.types;
         let line = LINE_BYTES / if split.count > 1 { types.total() } else { types.output }.bytes();
         let parcels = divide_up(tiling.width.min(self.shape.rows(tiling.right())), line) as f64;
@@ -246,15 +277,15 @@ impl<'a> Estimator<'a> {
     }
 
     fn combining(&self, split: Split) -> f64 {
-        const LAUNCH: f64 = 6300.0;
-        const BYTES_IN_A_CLOCK: f64 = 4000.0;
+        const LAUNCH: f64 = 4300.0;
+        const BYTES_IN_A_CLOCK: f64 = 1650.0;
         let bytes = (split::partial_bytes(&self.shape) * split.count) as f64;
         if split.count > 1 { LAUNCH + bytes / BYTES_IN_A_CLOCK } else { 0.0 }
     }
 
     fn copying(&self) -> f64 {
-        const LAUNCH: f64 = 4400.0;
-        const BYTES_IN_A_CLOCK: f64 = 960.0;
+        const LAUNCH: f64 = 5100.0;
+        const BYTES_IN_A_CLOCK: f64 = 1340.0;
         let bytes = self.repacking.bytes();
         if bytes > 0 { LAUNCH + bytes as f64 / BYTES_IN_A_CLOCK } else { 0.0 }
     }

@@ -58,6 +58,7 @@ DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
         if (has_task) {
             if (tasks.is_first()) wait_for_earlier_work();
             outlet.prefetch_c(task);
+            outlet.prefetch_edges(task);
             const Range range(arguments, task);
             operands.left.begin(arguments, task, range);
             steps = range.steps();
@@ -75,30 +76,29 @@ EARLY_KERNEL(gemm_hopper, Arguments, arguments) {
     declare_sums();
     if (thread_index() == THREADS - 1) {
         if constexpr (!GATHERS) prefetch_map(arguments.maps[LEFT]);
-        prefetch_map(arguments.maps[RIGHT]);
+        if constexpr (!GATHERS_RIGHT) prefetch_map(arguments.maps[RIGHT]);
         if constexpr (BULK_STORE) prefetch_map(arguments.d_map);
     }
     if (Ring ring = {arguments}; thread_index() < arguments.stages) {
         ring.stage = thread_index();
-        ring.filled().set_up(GATHERS ? GATHERING_THREADS + 1 : 2);
+        ring.filled().set_up(GATHERS ? GATHERING_THREADS + !GATHERS_RIGHT : 2);
+        if constexpr (SHIFTS) ring.gathered().set_up(GATHERING_THREADS);
         ring.emptied().set_up(MULTIPLYING_WARPS * RELEASING_LANES);
     }
     if constexpr (CLUSTER_BLOCKS > 1) cluster_barrier();
     else block_barrier();
 
-    // Several groups need more than an even share of the registers.
+    // In most blocks the sums need more than an even share of the registers.
+    constexpr bool MOVES_REGISTERS = LOADING_REGISTERS != 0;
     const u32 warp = uniform(wave_index());
     if (warp < MULTIPLYING_WARPS) {
-        if constexpr (GROUPS > 1) take_registers<MULTIPLYING_REGISTERS>();
+        if constexpr (MOVES_REGISTERS) take_registers<MULTIPLYING_REGISTERS>();
         multiply_tiles(arguments, warp);
     } else {
-        if constexpr (GROUPS > 1) give_registers<LOADING_REGISTERS>();
-        if constexpr (GATHERS) gather_tiles(arguments, warp - MULTIPLYING_WARPS);
-        else if (const u32 side = warp - MULTIPLYING_WARPS; side <= RIGHT)
-            load_tiles(arguments, Side(side));
-        if (warp == MULTIPLYING_WARPS) admit_next_kernel();
+        if constexpr (MOVES_REGISTERS) give_registers<LOADING_REGISTERS>();
+        const u32 loader = warp - MULTIPLYING_WARPS;
+        if (SHIFTS && loader >= GATHERING_WARPS) shift_tiles(arguments, loader - GATHERING_WARPS);
+        else if (GATHERS) gather_tiles(arguments, loader);
+        else if (loader <= RIGHT) load_tiles(arguments, Side(loader));
     }
-
-    // No block may leave while another can still signal its barriers.
-    if constexpr (CLUSTER_BLOCKS > 1) cluster_barrier();
 }

@@ -6,9 +6,6 @@
     extern "C" __global__ void CLUSTER_SHAPE __launch_bounds__(THREADS, RESIDENT_BLOCKS)         \
         name(const __grid_constant__ Arguments arguments)
 
-// The next kernel may be placed on the device, and set itself up.
-DEVICE void admit_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
-
 // A whole group of four warps gives up registers, or takes those that another gave up.
 template <int KEPT> DEVICE void give_registers() {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" :: "n"(KEPT));
@@ -50,6 +47,11 @@ struct Barrier {
     DEVICE void arrive_expecting(int bytes) const {
         asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
                      :: "r"(address), "r"(bytes) : "memory");
+    }
+    // Arrives once the chunks that this thread has started to copy are in.
+    DEVICE void arrive_after_copies() const {
+        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];"
+                     :: "r"(address) : "memory");
     }
     // Arrives at this barrier's twin in a block of the cluster.
     DEVICE void arrive_in(u32 block) const {
@@ -125,10 +127,16 @@ template <int PENDING> DEVICE void await_stores() {
 // Makes this thread's writes to shared memory visible to the copy engine and to wgmma.
 DEVICE void publish_to_engines() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-// Starts to fill a chunk of shared memory with so many bytes, and zeros after them.
-DEVICE void start_copy_of(int bytes, u32 to, u64 from) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
-                 :: "r"(to), "l"(from), "r"(bytes) : "memory");
+// These start to fill a chunk of shared memory: whole, or with so many bytes and zeros after them.
+#define START_COPY_IF(size, ...)                                                                 \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0;"                                         \
+                 "@p cp.async.cg.shared.global.L2::128B [%1], [%2], " size "; }"                 \
+                 :: "r"(u32(wanted)), __VA_ARGS__ : "memory")
+DEVICE void start_copy_if(bool wanted, u32 to, u64 from) {
+    START_COPY_IF("16", "r"(to), "l"(from));
+}
+DEVICE void start_copy_if(bool wanted, u32 to, u64 from, int bytes) {
+    START_COPY_IF("16, %3", "r"(to), "l"(from), "r"(bytes));
 }
 
 // These move four 8 x 8 matrices of 16-bit values. Lane 4r + g holds columns 2g and 2g + 1 of row r

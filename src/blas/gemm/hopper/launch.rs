@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::kernel::Beta;
 use super::layout::Layout;
 use super::{GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
 use crate::blas::gemm::arguments::{Destination, Schedule};
@@ -59,8 +58,7 @@ pub fn run(call: &Call, product: &Product, tiling: Tiling, split: Split) -> Resu
     let launch = Launch { call, product, shape, arithmetic, tiling, split, layout };
     let arguments = launch.arguments()?;
     let blocks = i64::from(arguments.clusters) * tiling.cluster();
-    let beta = if product.beta.is(0.0) { Beta::Zero } else { Beta::Any };
-    call.launch(&tiling.kernel_for_beta(&shape, device, beta), blocks, |_| arguments)
+    call.launch(&tiling.kernel(&shape, device), blocks, |_| arguments)
 }
 
 struct Launch<'a> {

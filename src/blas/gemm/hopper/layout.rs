@@ -1,7 +1,7 @@
 //! How a block's shared memory is spent: on the ring's stages, then outboxes, then barriers. The
 //! kernel learns it all at run time.
 
-use super::{Block, CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, stores_in_bulk};
+use super::{Block, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, stores_in_bulk};
 use crate::blas::counting::divide_up;
 use crate::blas::gemm::Shape;
 use crate::gpu::Description;
@@ -9,9 +9,10 @@ use crate::gpu::Description;
 /// The swizzle repeats after this many lines.
 const SWIZZLE_LINES: i64 = 8;
 const OUTBOX_BYTES: i64 = GROUP_ROWS * LINE_BYTES;
+const OVERHANG_BYTES: i64 = 32;
 const MOST_OUTBOXES: i64 = 4;
-const MOST_STAGES: i64 = 32;
-const BARRIERS_BYTES: i64 = 2 * 8 * MOST_STAGES;
+const MOST_BARRIERS: i64 = 64;
+const BARRIERS_BYTES: i64 = 8 * MOST_BARRIERS;
 
 pub fn shared_bytes(block: Block, device: &Description) -> i64 {
     let reserved = device.shared_memory_per_multiprocessor - device.shared_memory_per_block;
@@ -37,7 +38,7 @@ impl Boxes {
         // The copy engine takes as long over a line outside the matrix as over one inside.
         let rows = tiling.tile()[operand].min(shape.rows(operand));
         let (count, lines) = match shape.k_major[operand] {
-            true if tiling.gathers(operand) => (1, divide_up(rows, GROUP_ROWS) * GROUP_ROWS),
+            true if tiling.gathers(operand) => (1, divide_up(rows, WIDTH_UNIT) * WIDTH_UNIT),
             true => (1, rows),
             false => (divide_up(rows, tile_k), tile_k),
         };
@@ -51,7 +52,7 @@ impl Boxes {
 
 pub struct Layout {
     pub boxes: [Boxes; 2],
-    /// Where in a stage the right tile starts, and the overhangs of a gathered left one.
+    /// Where in a stage the right tile starts, and the overhangs of gathered lines.
     pub right_at: i64,
     pub overhangs_at: i64,
     pub stage_bytes: i64,
@@ -75,14 +76,16 @@ impl Layout {
         let right = boxes[tiling.right()].tile_lines.max(divide_up(tiling.width, unit) * unit);
         let right_at = room(left * LINE_BYTES);
         let overhangs_at = right_at + room(right * LINE_BYTES);
-        let overhangs = if tiling.gathers(tiling.left) { left } else { 0 };
-        let stage_bytes = overhangs_at + room(overhangs * CHUNK_BYTES);
+        let overhangs: i64 = [left, right].iter().take(tiling.gathered as usize).sum();
+        let stage_bytes = overhangs_at + room(overhangs * OVERHANG_BYTES);
 
-        // An unaligned column is put together from two outboxes.
-        let fewest = if shape.k <= FEW_STEPS * tile_k || !stores_in_bulk(shape) { 2 } else { 1 };
+        // With B on the left, an unaligned column is put together from two outboxes.
+        let joins_outboxes = tiling.left == 1 && !stores_in_bulk(shape);
+        let fewest = if shape.k <= FEW_STEPS * tile_k || joins_outboxes { 2 } else { 1 };
         let barriers_at = shared_bytes(tiling.block, device) - BARRIERS_BYTES;
         let one_each = tiling.block.groups() * OUTBOX_BYTES;
-        let stages = ((barriers_at - fewest * one_each) / stage_bytes).min(MOST_STAGES);
+        let most_stages = MOST_BARRIERS / if overhangs > 0 { 3 } else { 2 };
+        let stages = ((barriers_at - fewest * one_each) / stage_bytes).min(most_stages);
         let outboxes = ((barriers_at - stages * stage_bytes) / one_each).min(MOST_OUTBOXES);
         Self { boxes, right_at, overhangs_at, stage_bytes, stages, outboxes, barriers_at }
     }

@@ -10,7 +10,7 @@ struct Loader {
     const Side side;
     const Feed& feed;
     const TensorMap& map;
-    const bool is_k_major = side == LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR;
+    const bool along_k = is_k_major(side);
     const int first_line = feed.half() * feed.lines;
     const u32 to = uniform(shared_address(feed.offset + first_line * LINE_BYTES));
     const u32 bytes = uniform(feed.bytes), boxes = uniform(feed.boxes);
@@ -22,14 +22,14 @@ struct Loader {
         : side(side), feed(arguments.feeds[side]), map(*uniform(&arguments.maps[side])) {}
 
     DEVICE void begin(const Schedule& schedule, const Task& task) {
-        const int row = side == LEFT ? task.left_row() : task.right_row();
+        const int row = task.first_row(side);
         const int k = task.first_k(schedule), member = task.member * feed.is_batched;
-        corner = {is_k_major ? k : row, (is_k_major ? row : k) + first_line, member};
+        corner = {along_k ? k : row, (along_k ? row : k) + first_line, member};
     }
 
     DEVICE void advance() {
-        corner.x += is_k_major ? TILE_K : 0;
-        corner.y += is_k_major ? 0 : TILE_K;
+        corner.x += along_k ? TILE_K : 0;
+        corner.y += along_k ? 0 : TILE_K;
     }
 
     DEVICE void load(const Ring& ring) const {
@@ -75,4 +75,11 @@ DEVICE void load_tiles(const Arguments& arguments, Side side) {
             ring.advance();
         }
     }
+    if (side != LEFT) return;
+    admit_next_kernel();
+    // A signal to a block that has left is a fault, so this one stays until the last have come. A
+    // barrier across the cluster would not do: it can overtake them.
+    if constexpr (CLUSTER_BLOCKS > 1)
+        NO_UNROLL for (u32 stage = 0; stage < arguments.stages; stage++, ring.advance())
+            ring.emptied().await(ring.parity ^ 1);
 }

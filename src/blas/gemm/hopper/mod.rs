@@ -33,8 +33,6 @@ pub enum Block {
     Single,
     Double,
     Triple,
-    /// Two groups, whose left operand need not be aligned.
-    Gathering,
 }
 
 impl Block {
@@ -42,7 +40,7 @@ impl Block {
     pub fn groups(self) -> i64 {
         match self {
             Self::Half | Self::Single => 1,
-            Self::Double | Self::Gathering => 2,
+            Self::Double => 2,
             Self::Triple => 3,
         }
     }
@@ -51,18 +49,30 @@ impl Block {
         if self == Self::Half { 2 } else { 1 }
     }
 
-    pub fn widest(self) -> i64 {
-        match self {
-            Self::Half | Self::Single => 128,
-            Self::Double | Self::Gathering => 256,
-            Self::Triple => 192,
+    pub fn widest(self, gathered: Gathered) -> i64 {
+        // The assembler wants a wgmma to fit the registers that each thread starts with, and the
+        // warps that gather leave fewer of those.
+        match (self, gathered) {
+            (Self::Half, Gathered::Both) => 96,
+            (Self::Half | Self::Single, _) | (_, Gathered::Both) => 128,
+            (Self::Double, _) => 256,
+            (Self::Triple, _) => 192,
         }
     }
+}
+
+/// The operands that warps fetch instead of the copy engine, so that they need not be aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gathered {
+    Neither = 0,
+    Left = 1,
+    Both = 2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tiling {
     pub block: Block,
+    pub gathered: Gathered,
     /// wgmma's left operand.
     pub left: usize,
     /// A tile's rows of the right one.
@@ -104,7 +114,7 @@ impl Tiling {
     }
 
     fn gathers(self, operand: usize) -> bool {
-        self.block == Block::Gathering && operand == self.left
+        self.gathered == Gathered::Both || (self.gathered == Gathered::Left && operand == self.left)
     }
 
     /// wgmma cannot transpose TF32, so the kernel reads that into registers.

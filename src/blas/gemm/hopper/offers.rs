@@ -1,6 +1,7 @@
 //! The tilings that suit a product.
 
 use super::Block::{self, *};
+use super::Gathered::{self, *};
 use super::estimate::Estimator;
 use super::repack::Repacking;
 use super::{CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, tile_k};
@@ -16,17 +17,23 @@ const A: [bool; 2] = [true, false];
 const B: [bool; 2] = [false, true];
 const BOTH: [bool; 2] = [true, true];
 
-/// A block, its left operand, and what its cluster may share. Each size of cluster is a kernel, and
-/// so is a split k, so these are just the ones that earn their place.
-const OUTLINES: [(Block, usize, &[[bool; 2]]); 8] = [
-    (Half, 0, &[NEITHER]),
-    (Single, 0, &[NEITHER, A, B]),
-    (Single, 1, &[A, B]),
-    (Double, 0, &[NEITHER, A, B, BOTH]),
-    (Double, 1, &[A, B]),
-    (Triple, 0, &[A, B]),
-    (Gathering, 0, &[NEITHER]),
-    (Gathering, 1, &[NEITHER]),
+/// A block, what it gathers, its left operand, and what its cluster may share.
+const OUTLINES: [(Block, Gathered, usize, &[[bool; 2]]); 15] = [
+    (Half, Neither, 0, &[NEITHER]),
+    (Single, Neither, 0, &[NEITHER, A, B]),
+    (Single, Neither, 1, &[A, B]),
+    (Double, Neither, 0, &[NEITHER, A, B, BOTH]),
+    (Double, Neither, 1, &[A, B]),
+    (Triple, Neither, 0, &[NEITHER, A, B]),
+    (Triple, Neither, 1, &[NEITHER]),
+    (Single, Left, 0, &[NEITHER]),
+    (Single, Left, 1, &[NEITHER]),
+    (Double, Left, 0, &[NEITHER]),
+    (Double, Left, 1, &[NEITHER]),
+    (Half, Both, 0, &[NEITHER]),
+    (Half, Both, 1, &[NEITHER]),
+    (Double, Both, 0, &[NEITHER]),
+    (Double, Both, 1, &[NEITHER]),
 ];
 
 /// For each outline, its best width with k whole, and with k split.
@@ -35,24 +42,55 @@ pub fn choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> V
     let is_mirrored = arithmetic.input[0] == Input::Tf32 && shape.k_major == [true, false];
     let mut choices = Vec::new();
     for outline in outlines(shape, arithmetic, device, usize::from(is_mirrored)) {
-        // An operand in registers takes three kernels for each size of cluster.
-        if outline.shares == BOTH && outline.has_left_in_registers(shape, arithmetic) {
-            continue;
-        }
         let estimator = Estimator::of(outline, shape, arithmetic, device);
-        let tilings = || widths(outline, shape).map(without_rare_kernels);
+        let tilings = || {
+            let all = widths(outline, shape).map(without_rare_kernels);
+            all.filter(|&it| earns_a_kernel(it, shape, arithmetic))
+        };
         let whole = tilings().map(|it| estimator.choice(it, Split::whole(shape.k)));
-        let split = tilings().filter_map(|it| estimator.choice_with_split(it));
+        let split = tilings().filter(|&it| earns_a_split(it));
+        let split = split.filter_map(|it| estimator.choice_with_split(it));
         let sooner = |a: &Choice, b: &Choice| a.clocks.total_cmp(&b.clocks);
         choices.extend(whole.min_by(sooner).into_iter().chain(split.min_by(sooner)));
     }
     choices
 }
 
+/// A sweep of n must get by with few kernels, so those that seldom gain much are left out.
+fn earns_a_kernel(tiling: Tiling, shape: &Shape, arithmetic: Arithmetic) -> bool {
+    let is_unaligned = |operand: usize| shape.alignment[operand].certain() < CHUNK_BYTES;
+    // Then a sweep needs the kernels that gather too.
+    let has_unaligned = is_unaligned(0) || is_unaligned(1);
+    // That takes three kernels for each size of cluster.
+    let has_left_in_registers = tiling.has_left_in_registers(shape, arithmetic);
+    match (tiling.block, tiling.gathered, tiling.cluster()) {
+        (_, Left | Both, _) => is_unaligned(usize::from(shape.n > shape.m)),
+        (Single, _, 2) => !has_unaligned,
+        (Double, _, 1) => !(has_unaligned && has_left_in_registers && tiling.is_wide()),
+        (Double, _, 2) if tiling.left == 1 && !tiling.is_wide() => {
+            shape.n >= shape.m || arithmetic.input[0] == Input::Tf32
+        }
+        (Double, _, 4) => !has_left_in_registers,
+        (Triple, _, 1) => shape.members > 1,
+        _ => true,
+    }
+}
+
+/// Partial sums have their own type, and so a split k has its own kernels.
+fn earns_a_split(tiling: Tiling) -> bool {
+    match (tiling.block, tiling.gathered, tiling.cluster()) {
+        (Half, Neither, _) | (Single, Left, _) => false,
+        (Double, Neither, 1) => !tiling.is_wide(),
+        (Double, _, 2) => tiling.is_wide() && tiling.left == 1,
+        (Triple, ..) | (.., 1) => true,
+        _ => false,
+    }
+}
+
 /// A wide tile that gathers would need a second kernel for the odd multiples of 16.
 fn without_rare_kernels(tiling: Tiling) -> Tiling {
     const EVEN: i64 = 2 * WIDTH_UNIT;
-    match tiling.block == Gathering && tiling.is_wide() {
+    match tiling.gathered == Left && tiling.is_wide() {
         true => Tiling { width: divide_up(tiling.width, EVEN) * EVEN, ..tiling },
         false => tiling,
     }
@@ -73,20 +111,21 @@ pub fn every_choice(shape: &Shape, arithmetic: Arithmetic, device: &Description)
 
 /// Whether the portable kernel can be the faster.
 pub fn may_lose(shape: &Shape, arithmetic: Arithmetic) -> bool {
-    const LONG_SIDE: i64 = 1 << 15;
     const SHORT_SIDE: i64 = 64;
+    let [shorter, longer] = [shape.m.min(shape.n), shape.m.max(shape.n)];
     let is_unaligned = [0, 1].map(|operand| shape.alignment[operand].certain() < CHUNK_BYTES);
-    let is_narrow = shape.types.stored[0].bytes() < 4;
     // Its matrices may be aligned though the host cannot tell.
     let has_tables = shape.alignment.iter().any(|it| matches!(it, Alignment::Likely(_)));
-    // Tiles would be mostly empty. But it copies unaligned narrow elements one by one, which over a
-    // long side costs more.
-    let is_thin = 2 * shape.k <= tile_k(arithmetic) && 2 * shape.m.min(shape.n) <= GROUP_ROWS;
-    let is_slow =
-        |operand: usize| is_narrow && is_unaligned[operand] && shape.rows(operand) >= LONG_SIDE;
-    // Only one operand can be gathered, and a copy of the other would be read just once.
-    let wastes_a_copy = !is_narrow && is_unaligned == BOTH && shape.m.max(shape.n) <= SHORT_SIDE;
-    has_tables || wastes_a_copy || (is_thin && !is_slow(0) && !is_slow(1))
+    // Tiles would be mostly empty.
+    let is_thin = 2 * shape.k <= tile_k(arithmetic) && 2 * shorter <= GROUP_ROWS;
+    // Copies would be read just once. But where B runs across, each alignment of n is a kernel.
+    let short_side = if shape.k_major == NEITHER { SHORT_SIDE / 2 } else { SHORT_SIDE };
+    let wastes_a_copy = match arithmetic.input[0].bytes() {
+        1 => shorter <= short_side && !shape.k_major[usize::from(shape.n > shape.m)],
+        4 => longer <= SHORT_SIDE && is_unaligned == BOTH,
+        _ => false,
+    };
+    has_tables || is_thin || wastes_a_copy
 }
 
 fn applies(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> bool {
@@ -114,27 +153,47 @@ fn outlines(
         return outlines;
     }
     let smaller = usize::from(shape.n < shape.m);
-    for (block, left, sharings) in OUTLINES {
+    for (block, gathered, left, sharings) in OUTLINES {
         for shares in sharings {
             let (left, shares) = (left ^ mirror, [shares[mirror], shares[1 - mirror]]);
-            let outline = Tiling { block, left, width: block.widest(), shares, realigned: None };
-            let repacks = |operand| Repacking::of(outline, shape, arithmetic).copies(operand);
-            let has_work = shape.rows(left) > outline.job()[left] - outline.tile()[left];
-            let is_unaligned = matches!(shape.alignment[left], Alignment::Certain(..CHUNK_BYTES));
-            // Three groups have no registers to spare for an operand.
-            let spills = block == Triple && outline.has_left_in_registers(shape, arithmetic);
-            if !has_work || spills || (block == Gathering && (repacks(left) || !is_unaligned)) {
+            let width = block.widest(gathered);
+            let outline = Tiling { block, gathered, left, width, shares, realigned: None };
+            if !suits(outline, shape, arithmetic) {
                 continue;
             }
             outlines.push(outline);
             let straddles = shape.line_alignment[smaller] < LINE_BYTES;
-            if straddles && !repacks(smaller) && !outline.gathers(smaller) {
+            let is_repacked = Repacking::of(outline, shape, arithmetic).copies(smaller);
+            if straddles && !is_repacked && !outline.gathers(smaller) {
                 outlines.push(Tiling { realigned: Some(smaller), ..outline });
             }
         }
     }
     outlines.retain(|&outline| Repacking::of(outline, shape, arithmetic).is_possible());
     outlines
+}
+
+fn suits(outline: Tiling, shape: &Shape, arithmetic: Arithmetic) -> bool {
+    let (rows, tile) = (shape.rows(outline.left), outline.tile()[outline.left]);
+    let has_work = rows > outline.job()[outline.left] - tile;
+    let suits_block = outline.block != Triple || {
+        // Three groups have no registers to spare for an operand. And without a cluster they earn
+        // their place only where two would need a second tile.
+        let covers = (tile - GROUP_ROWS + 1..=tile).contains(&rows);
+        !outline.has_left_in_registers(shape, arithmetic) && (outline.cluster() > 1 || covers)
+    };
+
+    let gathered = || (0..2).filter(|&operand| outline.gathers(operand));
+    let repacks = |operand| Repacking::of(outline, shape, arithmetic).copies(operand);
+    // With one step to a task, the portable kernel is better at tables of aligned matrices.
+    let gains = |operand: usize| {
+        let alignment = shape.alignment[operand];
+        let has_steps = shape.k > tile_k(arithmetic);
+        (if has_steps { alignment.certain() } else { alignment.likely() }) < CHUNK_BYTES
+    };
+    let suits_gathering =
+        outline.gathered == Neither || (gathered().any(gains) && !gathered().any(repacks));
+    has_work && suits_block && suits_gathering
 }
 
 /// The narrowest for each number of jobs across, so long as it leaves no block idle.

@@ -22,11 +22,25 @@ struct Outlet {
         if (!READS_C || is_zero(coming.factor(arguments.to.beta))) return;
         constexpr u32 LINES = (A_IS_LEFT ? GROUP_ROWS : WIDEST) / LINE;
         const Window c = window(coming);
-        const int lines = larger(c.size.column, 0) * LINES, stride = GROUP_WARPS * WAVE_SIZE;
+        const int lines = larger(c.size.column, 0) * LINES, stride = GROUP_THREADS;
         NO_UNROLL for (u32 index = thread_index() % stride; int(index) < lines; index += stride) {
             const Place at = {int(index % LINES * LINE), int(index / LINES)};
             if (at.row < c.size.row) prefetch(c.in(arguments.to.c, at));
         }
+        wave_barrier();
+    }
+
+    // A sector that results share with a matrix's padding is written far sooner if it is cached.
+    DEVICE void prefetch_edges(const Task& coming) const {
+        const Matrix<Output>& d = arguments.to.d;
+        const bool is_padded = d.leading_dimension != arguments.to.m;
+        if (BULK_STORE || !arguments.streams_results || !is_padded) return;
+        const Window own = window(coming);
+        const u32 index = thread_index() % GROUP_THREADS;
+        const int row = (index % 2 == 0 ? 0 : int(arguments.to.m) - 1) - own.corner.row;
+        const int columns = row >= 0 && row < own.size.row ? own.size.column : 0;
+        NO_UNROLL for (int column = index / 2; column < columns; column += GROUP_THREADS / 2)
+            prefetch(own.in(d, {row, column}));
         wave_barrier();
     }
 
@@ -76,7 +90,7 @@ struct Outlet {
 
   private:
     DEVICE Window window(const Task& of) const {
-        const Place corner = meeting(of.left_row() + group * GROUP_ROWS, of.right_row());
+        const Place corner = meeting(of.first_row(LEFT) + group * GROUP_ROWS, of.first_row(RIGHT));
         const Place most = meeting(GROUP_ROWS, arguments.width);
         const Place size = {smaller(int(arguments.to.m) - corner.row, most.row),
                             smaller(int(arguments.to.n) - corner.column, most.column)};
@@ -89,9 +103,9 @@ struct Outlet {
         return {arguments.to.d, d, warp, next};
     }
 
-    // With B on the left, a warp fills just the lines that it sends.
+    // With B on the left, a warp fills just the lines that the copy engine sends for it.
     DEVICE void meet() const {
-        if constexpr (A_IS_LEFT) group_barrier(group);
+        if constexpr (A_IS_LEFT || !BULK_STORE) group_barrier(group);
         else wave_barrier();
     }
 

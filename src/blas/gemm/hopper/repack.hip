@@ -120,6 +120,7 @@ DEVICE void copy_tile(const Copy<Stored>& copy, const Scalar<Factor>& alpha, u32
 }
 
 KERNEL(gemm_repack, Arguments, arguments) {
+    admit_next_kernel();
     const u32 block = block_index(), of_a = arguments.a.blocks;
     if (block < of_a) copy_tile<RoundedA, TRANSPOSES_A>(arguments.a, arguments.alpha, block);
     else copy_tile<RoundedB, TRANSPOSES_B>(arguments.b, arguments.alpha, block - of_a);

@@ -218,8 +218,9 @@ pub(super) fn run(
 
 /// Two products that make up one: by members if there are several, or else by its longer side.
 fn halves(product: &Product) -> [Product; 2] {
+    const WIDEST_TILE: i64 = 256;
     let (mut first, mut second) = (*product, *product);
-    let half = |side: i64| divide_up(side / 2, SMALLEST_PIECE / 2) * (SMALLEST_PIECE / 2);
+    let half = |side: i64| divide_up(side / 2, WIDEST_TILE) * WIDEST_TILE;
     let mut d = product.d();
     let skip = |operand: &mut Operand, (rows, columns)| {
         let (rows, columns) = operand.op.shape(rows, columns);

@@ -6,8 +6,9 @@
 // lines for each 128 bytes of rows.
 
 constexpr int GROUP_WARPS = 4, GROUP_ROWS = 64, WARP_ROWS = GROUP_ROWS / GROUP_WARPS;
-constexpr int MULTIPLYING_WARPS = GROUPS * GROUP_WARPS;
+constexpr int GROUP_THREADS = GROUP_WARPS * WAVE_SIZE, MULTIPLYING_WARPS = GROUPS * GROUP_WARPS;
 constexpr int LINE_BYTES = 128, LINE_CHUNKS = LINE_BYTES / CHUNK_BYTES;
+constexpr int OVERHANG_BYTES = 32;
 constexpr int TILE_K = LINE_BYTES / sizeof(Staged), BOX_BYTES = TILE_K * LINE_BYTES;
 
 // wgmma transposes only 16-bit elements. But it takes its left operand from registers too, so TF32
@@ -41,6 +42,8 @@ struct Feed {
 // Pairs are for these operands.
 enum Side { LEFT, RIGHT };
 
+DEVICE constexpr bool is_k_major(Side side) { return side == LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR; }
+
 struct Arguments {
     TensorMap maps[2], d_map;
     Destination to;
@@ -55,15 +58,19 @@ struct Arguments {
 
 // A place in the ring.
 struct Ring {
-    static constexpr u32 BARRIER_BYTES = 8;
+    static constexpr u32 BARRIER_BYTES = 8, BARRIERS = GATHERS ? 3 : 2;
 
     const Arguments& arguments;
     const u32 barriers = uniform(shared_address(arguments.barriers_at));
     u32 stage = 0, parity = 0;
 
     DEVICE u32 offset() const { return stage * arguments.stage_bytes; }
-    DEVICE Barrier filled() const { return {barriers + 2 * stage * BARRIER_BYTES}; }
+    DEVICE u32 overhang(u32 line, u32 byte) const {
+        return offset() + arguments.overhangs_at + line * OVERHANG_BYTES + byte;
+    }
+    DEVICE Barrier filled() const { return {barriers + BARRIERS * stage * BARRIER_BYTES}; }
     DEVICE Barrier emptied() const { return {filled().address + BARRIER_BYTES}; }
+    DEVICE Barrier gathered() const { return {emptied().address + BARRIER_BYTES}; }
     DEVICE void advance() {
         if (++stage < arguments.stages) return;
         stage = 0;
@@ -75,8 +82,7 @@ struct Ring {
 struct Task {
     u32 member, split, row, column;
 
-    DEVICE int left_row() const { return A_IS_LEFT ? row : column; }
-    DEVICE int right_row() const { return A_IS_LEFT ? column : row; }
+    DEVICE int first_row(Side side) const { return (side == LEFT) == A_IS_LEFT ? row : column; }
     DEVICE Total factor(const Coefficient<Factor>& coefficient) const {
         const Total value = coefficient.of(member);
         return coefficient.parts.on_device ? uniform(value) : value;

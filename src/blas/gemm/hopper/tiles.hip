@@ -17,24 +17,24 @@ template <bool K_MAJOR> struct DescribedTiles {
 // of k for each quarter. A gathered operand is shifted and rounded on the way.
 struct ReadTiles {
     const u32 offset, warp;
-    u32 places[2][2];  // of the first quarter's elements in a stage
-    u32 strides[2];    // from one quarter's to the next one's
+    u32 places[2][2];   // of the first quarter's elements in a stage
+    u32 strides[2][2];  // from one quarter's to the next one's
 
     DEVICE void begin(const Arguments& arguments, const Task& task, Range range) {
-        const Feed& feed = arguments.feeds[LEFT];
-        const u32 shift = GATHERS ? line_start(feed, task, range, own_k(0)) % CHUNK_BYTES : 0;
         const u32 first_row = offset / LINE_BYTES + warp * WARP_ROWS + lane_index() / 4;
-        UNROLL for (int half = 0; half < 2; half++) {
-            // Past a thin tile lies what others may be writing.
-            const u32 row = smaller(first_row + half * 8, feed.bytes / LINE_BYTES - 1);
-            const u32 byte = row % TILE_K * sizeof(u32) + shift;
-            const bool overhangs = GATHERS && byte >= LINE_BYTES;
-            strides[half] = QUARTER_K * (overhangs ? CHUNK_BYTES : LINE_BYTES);
-            UNROLL for (int turn = 0; turn < 2; turn++) {
+        // Past a thin tile lies what others may be writing.
+        const u32 last_row = arguments.feeds[LEFT].bytes / LINE_BYTES - 1;
+        UNROLL for (int turn = 0; turn < 2; turn++) {
+            const u32 start = GATHERS ? line_start<LEFT>(arguments, task, range, own_k(turn)) : 0;
+            UNROLL for (int half = 0; half < 2; half++) {
+                const u32 row = smaller(first_row + half * 8, last_row);
                 const u32 line = row / TILE_K * TILE_K + own_k(turn);
-                const u32 overhang = arguments.overhangs_at + line * CHUNK_BYTES;
+                const u32 byte = row % TILE_K * sizeof(u32) + start % OVERHANG_BYTES;
+                const bool overhangs = GATHERS && byte >= LINE_BYTES;
+                const u32 overhang = arguments.overhangs_at + line * OVERHANG_BYTES;
                 places[half][turn] =
-                    overhangs ? overhang + byte % CHUNK_BYTES : swizzled(line, byte);
+                    overhangs ? overhang + byte % LINE_BYTES : swizzled(line, byte);
+                strides[half][turn] = QUARTER_K * (overhangs ? OVERHANG_BYTES : LINE_BYTES);
             }
         }
     }
@@ -63,7 +63,7 @@ struct ReadTiles {
     static DEVICE u32 own_k(int turn) { return lane_index() % 4 + 4 * (turn ^ is_odd()); }
 
     DEVICE u32 read(const Ring& ring, int quarter, int half, int turn) const {
-        const u32 stride = GATHERS ? strides[half] : QUARTER_K * LINE_BYTES;
+        const u32 stride = GATHERS ? strides[half][turn] : QUARTER_K * LINE_BYTES;
         const u8* first = shared_memory<u8>(ring.offset() + places[half][turn]);
         const float element = *reinterpret_cast<const float*>(first + quarter * stride);
         return GATHERS ? tf32(element).bits : bit_cast<u32>(element);

@@ -25,14 +25,15 @@ using Fragment = Pack<u32, 4>;
 using Fragments = Pack<Fragment, QUARTERS>;
 
 DEVICE void group_barrier(u32 group) {
-    asm volatile("bar.sync %0, %1;" :: "r"(group + 1), "n"(GROUP_WARPS * WAVE_SIZE) : "memory");
+    asm volatile("bar.sync %0, %1;" :: "r"(group + 1), "n"(GROUP_THREADS) : "memory");
 }
 
 // The assembler's time grows with the square of each instruction's width. So a kernel has only the
 // widths from NARROWEST on, WIDTH_STRIDE apart. The host defines EACH_WIDTH as their list.
-#define NARROW_WIDTHS(F, ...)                                                                    \
+#define WIDTHS_TO_96(F, ...)                                                                     \
     F(16, __VA_ARGS__) F(32, __VA_ARGS__) F(48, __VA_ARGS__) F(64, __VA_ARGS__)                  \
-    F(80, __VA_ARGS__) F(96, __VA_ARGS__) F(112, __VA_ARGS__) F(128, __VA_ARGS__)
+    F(80, __VA_ARGS__) F(96, __VA_ARGS__)
+#define NARROW_WIDTHS(F, ...) WIDTHS_TO_96(F, __VA_ARGS__) F(112, __VA_ARGS__) F(128, __VA_ARGS__)
 #define WIDTHS_TO_192(F, ...)                                                                    \
     NARROW_WIDTHS(F, __VA_ARGS__)                                                                \
     F(144, __VA_ARGS__) F(160, __VA_ARGS__) F(176, __VA_ARGS__) F(192, __VA_ARGS__)

@@ -15,6 +15,7 @@ DEVICE void add(Sums& sums, const Sums& more) {
 }
 
 KERNEL(gemm_combine, Arguments, arguments) {
+    admit_next_kernel();
     const Destination& to = arguments.to;
     const u32 teams = arguments.teams, packs = THREADS / teams, team = thread_index() / packs;
     // Scratch is bounded, so 32 bits can count the results.
