@@ -5,7 +5,7 @@ use rosehip::blas::gemm::arithmetic::{Arithmetic, Precision, Types};
 use rosehip::blas::gemm::choice::Method;
 use rosehip::blas::gemm::hopper::repack::Repacking;
 use rosehip::blas::gemm::hopper::{Block, Gathered::*, Tiling};
-use rosehip::blas::gemm::{Kind, Shape, choice, split};
+use rosehip::blas::gemm::{Kind, Shape, choice, shallow, split};
 use rosehip::gpu::{Description, MatrixUnits};
 
 use crate::case::Case;
@@ -48,6 +48,7 @@ pub fn cases(device: &Description) -> Vec<Case> {
         let tiny = Shape { members: 100_000, k_major, ..Shape::plain(types(F64, F64), sizes) };
         cases.push(choice::best(&tiny, device).method.kernel(&tiny, device).into());
     }
+    cases.push(shallow::kernel(&Shape::plain(types(C32, C32), [1 << 20, 40, 3])).into());
     cases.push(split::kernel(types(F16, F16)).into());
     if device.matrix_units == MatrixUnits::Wgmma {
         cases.extend(hopper_cases(device, fnuz));

@@ -7,6 +7,11 @@ use super::triangles::side;
 use super::{Operand, Product};
 use crate::blas::prelude::*;
 
+/// A `sign` in `kernels/writer.hip`.
+pub fn sign(flips: bool) -> u64 {
+    u64::from(flips) << 63
+}
+
 /// `Coefficient` in `kernels/writer.hip`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -8,7 +8,7 @@ use super::arithmetic::Arithmetic;
 use super::designs::{Setting, TiledDesign};
 use super::model::{self, Model};
 use super::split::Split;
-use super::{Shape, hopper, tiny};
+use super::{Shape, hopper, shallow, tiny};
 use crate::gpu::Description;
 use crate::jit::Variant;
 
@@ -16,6 +16,7 @@ use crate::jit::Variant;
 pub enum Method {
     Tiled(TiledDesign),
     Tiny(tiny::TinyDesign),
+    Shallow,
     Hopper(hopper::Tiling),
 }
 
@@ -24,6 +25,7 @@ impl Method {
         match self {
             Self::Tiled(design) => design.kernel(shape, device),
             Self::Tiny(design) => design.kernel(shape, device),
+            Self::Shallow => shallow::kernel(shape),
             Self::Hopper(tiling) => tiling.kernel(shape, device),
         }
     }
@@ -52,6 +54,10 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
             split: Split::whole(shape.k),
             clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(design, shape, device) },
         });
+    }
+    if shallow::suits(shape) {
+        let (split, clocks) = (Split::whole(shape.k), model::of_shallow(shape, device));
+        choices.push(Choice { method: Method::Shallow, split, clocks });
     }
     let on_hopper = hopper::choices(shape, arithmetic, device);
     let needs_tiles = on_hopper.is_empty() || hopper::may_lose(shape, arithmetic);

@@ -9,6 +9,7 @@ pub mod designs;
 pub mod grouped;
 pub mod hopper;
 pub mod routines;
+pub mod shallow;
 pub mod split;
 pub mod tiled;
 pub mod tiny;
@@ -156,6 +157,7 @@ impl Product {
         split::run(call, self, choice.split, |product| match choice.method {
             Method::Tiled(design) => design.run(call, product, choice.split),
             Method::Tiny(design) => design.run(call, product),
+            Method::Shallow => shallow::run(call, product),
             Method::Hopper(tiling) => tiling.run(call, product, choice.split),
         })
     }

@@ -6,6 +6,7 @@
 use super::arithmetic::Family;
 use super::costs::{CACHE_RATE, Costs, SHARED_MEMORY_RATE, least_traffic, overlapped};
 use super::designs::{Setting, TiledDesign};
+use super::shallow::Patch;
 use super::split::{self, Split};
 use super::tail::Tail;
 use super::tiny::{self, TinyDesign};
@@ -48,6 +49,19 @@ pub fn of_tiny(design: TinyDesign, shape: &Shape, device: &Description) -> f64 {
     let exposed = if has_many_blocks { EXPOSED_READING } else { EXPOSED_AMONG_FEW_BLOCKS };
     let members_each = shape.members as f64 / f64::from(device.multiprocessors);
     streaming(shape, device) + exposed * reading * members_each
+}
+
+/// The time of the kernel for a very short k.
+pub fn of_shallow(shape: &Shape, device: &Description) -> f64 {
+    /// The waits of one block; what each costs to start, and for each column of a thread.
+    const DELAY: f64 = 2500.0;
+    const BLOCK: f64 = 600.0;
+    const COLUMN: f64 = 50.0;
+    let patch = Patch::of(shape, device);
+    let [down, across] = patch.grid(shape);
+    let blocks = (down * across) as f64 * shape.members as f64 / f64::from(device.multiprocessors);
+    let working = blocks * (BLOCK + COLUMN * divide_up(patch.columns, patch.teams) as f64);
+    overlapped([DELAY, working, streaming(shape, device)])
 }
 
 fn streaming(shape: &Shape, device: &Description) -> f64 {

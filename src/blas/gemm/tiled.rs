@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::arguments::{Destination, Schedule};
+use super::arguments::{Destination, Schedule, sign};
 use super::arithmetic::Arithmetic;
 use super::designs::{Setting, TiledDesign};
 use super::model::Model;
@@ -110,11 +110,6 @@ impl TiledDesign {
             sums_sign: sign(conjugates_a),
         })
     }
-}
-
-/// A `sign` in `kernels/units.hip`.
-fn sign(flips: bool) -> u64 {
-    u64::from(flips) << 63
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

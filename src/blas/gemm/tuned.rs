@@ -165,6 +165,7 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
     let splits = ("splits", choice.split.count);
     match choice.method {
         Method::Tiny(_) => ("tiny", Vec::new()),
+        Method::Shallow => ("shallow", Vec::new()),
         Method::Tiled(design) => {
             ("tiled", vec![("tile_m", design.m), ("tile_n", design.n), splits])
         }

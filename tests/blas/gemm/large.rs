@@ -50,7 +50,7 @@ fn every_tile_multiplies_in_every_orientation() {
     let outlines = [[15, 13], [300, 290], [9000, 9], [11, 9000], [704, 700], [1400, 1500]];
     let mut cases = Vec::new();
     for (element, [m, n]) in every([H, S, D, C, Z], outlines) {
-        let depths: &[_] = if m * n < 100_000 { &[4, 56, 520] } else { &[136] };
+        let depths: &[_] = if m * n < 100_000 { &[4, 12, 56, 520] } else { &[136] };
         for (&k, (turn, ops)) in every(depths, ORIENTATIONS.into_iter().enumerate()) {
             let is_aligned = (turn + m + k / 8) % 3 != 0;
             cases.push(Case { ops, is_aligned, ..Case::of(element, [m, n, k]) });
@@ -115,6 +115,7 @@ fn every_kernel_goes_past_the_grid_limit() {
     in_own_process(&[("ROSEHIP_CPU_HARSH", "grid=2,nan")], || {
         Case { members: 3, ..Case::of(S, [29, 31, 45]) }.check_once();
         Case { members: 1031, ..Case::of(S, [4, 12, 16]) }.check_once();
+        Case { members: 3, ..Case::of(S, [300, 37, 5]) }.check_once();
         // This splits k, and adding the parts takes more than two blocks.
         Case::of(Z, [20, 20, 4900]).check_once();
     });

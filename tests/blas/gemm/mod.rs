@@ -9,6 +9,7 @@ mod large;
 mod plain;
 mod refusals;
 mod settings;
+mod shallow;
 mod targets;
 
 use rosehip::blas::data_type::DataType;

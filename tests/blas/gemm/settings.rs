@@ -8,8 +8,9 @@ const BETA: usize = 8;
 
 #[test]
 fn each_member_can_have_its_own_alpha_and_beta() {
-    // One for each of the kernels: tiles, split tiles, and tiny products.
-    for (sizes, members) in [([29, 31, 45], 3), ([13, 7, 9001], 3), ([4, 12, 16], 1031)] {
+    // One for each of the kernels: tiles, split tiles, tiny products and shallow ones.
+    let batches = [([29, 31, 45], 3), ([13, 7, 9001], 3), ([4, 12, 16], 1031), ([300, 37, 5], 3)];
+    for (sizes, members) in batches {
         let case = Case { members, ..Case::of(S, sizes) };
         let scalars: Vec<_> = (0..members)
             .map(|i| [(i % 3) as f64, ((i + 1) % 3) as f64].map(Complex64::from))
