@@ -126,3 +126,19 @@ fn a_complex_beta_of_one_keeps_an_infinite_part_to_itself() {
         check_once(&element.routine("gemm"), &arguments);
     }
 }
+
+#[test]
+fn a_complex_alpha_of_one_keeps_an_overflow_to_its_own_part() {
+    // For the kernels of tiles, of tiny products and of shallow ones.
+    let batches = [([20, 20, 20], 1), ([4, 4, 4], 1024), ([301, 37, 1], 1)];
+    for ((element, huge), ([m, n, k], members)) in every([(C, 1e30), (Z, 1e200)], batches) {
+        let filled =
+            |rows, columns, re: f64| vec![Values::from_element(rows, columns, re.into()); members];
+        let matrix = |rows, columns| Operand::matrix(element, &filled(rows, columns, huge), rows);
+        let (a, b) = (matrix(m, k), matrix(k, n));
+        let c = matrix(m, n).becoming(&filled(m, n, f64::INFINITY), 0.0);
+        let [one, zero] = [1.0, 0.0].map(|value| Operand::scalar(element, value));
+        let arguments = arguments![OP_N, OP_N, m, n, k, one, a, b, zero, c, BatchCount];
+        check_once(&element.routine("gemm"), &arguments);
+    }
+}

@@ -105,6 +105,7 @@ template <int HEIGHT, int WIDTH, bool MAY_BE_TRIANGLE = true> struct Writer {
 
     DEVICE Output result(Total sum, Output old) const {
         // Multiplied out, a complex one would turn an infinite part's neighbour into NaN.
+        if (is_complex<Total> && is_zero(beta) && is_one(alpha)) return convert<Output>(sum);
         if (is_complex<Total> && is_one(beta)) return added(sum, old);
         return added(sum, fused(beta, convert<Total>(old), Total{}));
     }
