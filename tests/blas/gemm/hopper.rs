@@ -40,7 +40,11 @@ const KINDS: [Kind; 8] = [
 enum Placing {
     Aligned,
     Odd,
+    /// Odd, and with no padding.
+    Packed,
     InTable,
+    /// Its members are out of alignment in different ways.
+    OddInTable,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,8 +69,11 @@ struct Stored {
 
 impl Stored {
     fn new(problem: &Problem, element: Element, members: &[Values]) -> Self {
-        let offset = usize::from(problem.placing == Placing::Odd);
-        let leading_dimension = members[0].nrows().next_multiple_of(16) + 16 + offset;
+        let offset = usize::from(!matches!(problem.placing, Placing::Aligned | Placing::InTable));
+        let leading_dimension = match problem.placing {
+            Placing::Packed => members[0].nrows(),
+            _ => members[0].nrows().next_multiple_of(16) + 16 + offset,
+        };
         let (stride, size) = (leading_dimension * members[0].ncols(), element.bytes());
         let mut bytes = vec![0xff; stride * members.len() * size];
         for (member, values) in members.iter().enumerate() {
@@ -91,7 +98,7 @@ impl Stored {
         let starts: Vec<_> = starts.map(|at| elements.address().offset(at as i64)).collect();
         let table = Buffer::holding(device, &starts).unwrap();
         let data = match placing {
-            Placing::InTable => Array {
+            Placing::InTable | Placing::OddInTable => Array {
                 addressing: Addressing::Table,
                 ..Array::strided(data_type, table.address(), 0)
             },
@@ -207,7 +214,7 @@ fn has_wgmma() -> bool {
     has
 }
 
-fn problems(members: usize) -> [Problem; 12] {
+fn problems(members: usize) -> [Problem; 15] {
     use Placing::*;
     let (tn, nn) = ([Transpose, Op::None], [Op::None; 2]);
     let (nt, tt) = ([Op::None, Transpose], [Transpose; 2]);
@@ -226,6 +233,10 @@ fn problems(members: usize) -> [Problem; 12] {
         ([S, S], tn, Odd, odd),
         ([I8, I32], tn, Odd, odd),
         ([H, S], nn, InTable, odd),
+        ([H, H], nt, OddInTable, odd),
+        // A chunk spans several columns, and the last whole step ends as near the end as it may.
+        ([H, H], nt, Packed, [1, 3, 336]),
+        ([H, H], nt, Packed, [3, 1, 335]),
     ]
     .map(|(elements, ops, placing, sizes)| Problem {
         elements,

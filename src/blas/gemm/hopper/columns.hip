@@ -16,7 +16,7 @@ template <class Piece> struct Columns {
     static constexpr int LANES = smaller<int>(COLUMN_BYTES / sizeof(Piece), WAVE_SIZE);
     static constexpr int SPAN = LANES * sizeof(Piece), AT_ONCE = WAVE_SIZE / LANES;
     static constexpr int COLUMNS = PARCEL_COLUMNS / GROUP_WARPS, TURNS = COLUMNS / AT_ONCE;
-    // Where the warps take turns, a lane's columns are all out of alignment by as many bytes.
+    // In an unaligned D, a lane's columns lie so far apart that all are shifted by as many bytes.
     static constexpr int APART = BULK_STORE ? AT_ONCE : GROUP_WARPS * AT_ONCE;
 
     u32 column;  // the first of this lane's, in the parcel
@@ -56,7 +56,7 @@ template <class Piece> struct Columns {
 // the left a column goes on from parcel to parcel. It then leaves in whole sectors, which the cache
 // takes faster than parts of one, and which can begin in the outbox `before`.
 struct UnalignedCopy {
-    static constexpr int SIZE = sizeof(Output), SECTOR_BYTES = 32;
+    static constexpr int SIZE = sizeof(Output);
     static constexpr int UNIT = A_IS_LEFT ? CHUNK_BYTES : SECTOR_BYTES;
 
     const Outbox outbox, before;
@@ -68,7 +68,7 @@ struct UnalignedCopy {
         const bool has_heads = start == 0, has_tails = d.bytes <= COLUMN_BYTES;
         d.for_each([&](int turn, u32, u8*, bool) INLINED { copy_chunk(turn, d.byte - shift); });
         // What a shifted column has past the parcel takes one turn, with a column for some lanes.
-        if (has_tails && d.bytes + UNIT - CHUNK_BYTES > COLUMN_BYTES)
+        if (!A_IS_LEFT && has_tails && d.bytes + UNIT - CHUNK_BYTES > COLUMN_BYTES)
             copy_chunk(d.byte / UNIT, COLUMN_BYTES + d.byte % UNIT - shift);
         NO_UNROLL for (int end = !has_heads; end <= has_tails; end++) copy_end(end * d.bytes);
     }

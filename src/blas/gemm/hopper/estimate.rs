@@ -160,6 +160,7 @@ impl<'a> Estimator<'a> {
         const SHIFTING_A_LINE: f64 = 2.5;
         const STEP: f64 = 230.0;
         const ROUND: f64 = 260.0;
+        const WARP_LINES: i64 = 16;
         let (shape, arithmetic) = (&self.shape, self.arithmetic);
         let gathered = || (0..2).filter(|&operand| tiling.gathers(operand));
         let lines = |operand: usize| layout.boxes[operand].tile_lines;
@@ -170,7 +171,7 @@ impl<'a> Estimator<'a> {
         };
         let copied: i64 = gathered().map(lines).sum();
         let shifted: i64 = gathered().filter(is_shifted).map(lines).sum();
-        let lines_at_once = if tiling.is_wide() { GROUP_ROWS / 2 } else { GROUP_ROWS };
+        let lines_at_once = WARP_LINES * if tiling.is_wide() { 2 } else { 4 };
         let shifting = STEP + ROUND * divide_up(shifted, lines_at_once) as f64;
         let memory = COPYING_A_LINE * copied as f64 + SHIFTING_A_LINE * shifted as f64;
         [memory, if copied > 0 { shifting } else { 0.0 }]

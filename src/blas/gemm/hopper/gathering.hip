@@ -6,7 +6,7 @@
 // Lines that are a multiple of PERIOD apart are out of alignment by as many bytes. A thread takes
 // such lines together, so it works out little for each.
 
-constexpr int PERIOD = larger<int>(OVERHANG_BYTES / sizeof(Staged), 16);
+constexpr int PERIOD = larger<int>(SECTOR_BYTES / sizeof(Staged), 16);
 constexpr bool SHIFTS = GATHERS_RIGHT || (GATHERS && !LEFT_IN_REGISTERS);
 // Those that copy, and as many that shift.
 constexpr int GATHERING_WARPS = (THREADS / WAVE_SIZE - MULTIPLYING_WARPS) / (SHIFTS ? 2 : 1);
@@ -54,7 +54,8 @@ template <Side SIDE> struct Gatherer {
     // `depth` is what remains of k. While more of the operand follows, whole chunks can be copied,
     // which takes a third of the instructions.
     DEVICE void copy_tile(const Ring& ring, int depth) {
-        if (depth >= TILE_K + CHUNK_BYTES) {
+        constexpr int AHEAD = CHUNK_BYTES;  // values of k, each with at least a byte
+        if (depth >= TILE_K + AHEAD) {
             UNROLL for (int row = 0; row < MOST_ROWS; row += BOX)
                 if (row == 0 || row < rows) copy_box<false>(ring, row, depth);
         } else {
@@ -70,7 +71,7 @@ template <Side SIDE> struct Gatherer {
         const u32 stage = ring.offset();
         UNROLL for (int set = 0; set < PERIOD; set += GATHERING_THREADS / LINE_CHUNKS) {
             const u64 address = start + set * pitch;
-            const int shift = address % OVERHANG_BYTES, first = own_line + set;
+            const int shift = address % SECTOR_BYTES, first = own_line + set;
             const u64 sector = address - shift + row * (K_MAJOR ? pitch : sizeof(Staged));
             const auto copy = [&](u32 to, u32 further, int byte, bool is_needed) INLINED {
                 const int line = first + further, rest = shift + length - byte;
@@ -113,7 +114,7 @@ DEVICE void gather_tiles(const Arguments& arguments, u32 warp) {
             if constexpr (GATHERS_RIGHT) right.copy_tile(ring, depth);
             (SHIFTS ? ring.gathered() : ring.filled()).arrive_after_copies();
             if (!GATHERS_RIGHT && warp == 0 && is_elected()) loader.load(ring);
-            loader.advance();
+            if constexpr (!GATHERS_RIGHT) loader.advance();
         }
     }
     if (warp == 0) admit_next_kernel();
@@ -164,7 +165,7 @@ DEVICE void shift_tiles(const Arguments& arguments, u32 warp) {
             ring.gathered().await(ring.parity);
             NO_UNROLL for (u32 line = first; line < lines; line += GATHERING_WARPS * WARP_LINES) {
                 const u32 address = GATHERS_RIGHT && line >= left_lines ? on_right : on_left;
-                shift_into_line(ring, line + own, address % OVERHANG_BYTES);
+                shift_into_line(ring, line + own, address % SECTOR_BYTES);
             }
             publish_to_engines();
             ring.filled().arrive_in(0);

@@ -38,7 +38,7 @@ struct Widths {
     /// Its name in `wgmma.hip`.
     list: &'static str,
     narrowest: i64,
-    /// That it has registers for.
+    /// That it has registers for, which are those of whole parcels.
     widest: i64,
     stride: i64,
 }
@@ -74,7 +74,7 @@ impl Tiling {
     }
 
     /// Only whole groups can give up registers. One gathers and another shifts, but a wide tile
-    /// leaves room for just one, which does both.
+    /// leaves room for just one, which does both. What is read into registers needs no shifting.
     fn loading_warps(self, shape: &Shape, arithmetic: Arithmetic) -> i64 {
         match self.gathered {
             Neither if self.block.groups() == 1 => 2,

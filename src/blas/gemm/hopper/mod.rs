@@ -62,6 +62,7 @@ impl Block {
 }
 
 /// The operands that warps fetch instead of the copy engine, so that they need not be aligned.
+/// The values count them, and are in users' tuning files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gathered {
     Neither = 0,

@@ -6,6 +6,7 @@ struct Outlet {
     static constexpr int MOST_OUTBOXES = 4;
     // The rows of the right operand whose results can wait in registers together.
     static constexpr int ROUND = HELD_PARCELS * LINE;
+    static_assert(WIDEST % LINE == 0);
 
     const Arguments& arguments;
     const u32 group, warp;  // in the group

@@ -3,12 +3,12 @@
 //
 // A stage holds 128 bytes of k of the left tile and then of the right, in swizzled lines of 128
 // bytes. A line runs along k if the operand does. Otherwise it runs across, and there is a box of
-// lines for each 128 bytes of rows.
+// lines for each 128 bytes of rows. Then come the overhangs of any lines that are gathered.
 
 constexpr int GROUP_WARPS = 4, GROUP_ROWS = 64, WARP_ROWS = GROUP_ROWS / GROUP_WARPS;
 constexpr int GROUP_THREADS = GROUP_WARPS * WAVE_SIZE, MULTIPLYING_WARPS = GROUPS * GROUP_WARPS;
 constexpr int LINE_BYTES = 128, LINE_CHUNKS = LINE_BYTES / CHUNK_BYTES;
-constexpr int OVERHANG_BYTES = 32;
+constexpr int SECTOR_BYTES = 32, OVERHANG_BYTES = SECTOR_BYTES;
 constexpr int TILE_K = LINE_BYTES / sizeof(Staged), BOX_BYTES = TILE_K * LINE_BYTES;
 
 // wgmma transposes only 16-bit elements. But it takes its left operand from registers too, so TF32

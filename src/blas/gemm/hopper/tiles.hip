@@ -29,7 +29,7 @@ struct ReadTiles {
             UNROLL for (int half = 0; half < 2; half++) {
                 const u32 row = smaller(first_row + half * 8, last_row);
                 const u32 line = row / TILE_K * TILE_K + own_k(turn);
-                const u32 byte = row % TILE_K * sizeof(u32) + start % OVERHANG_BYTES;
+                const u32 byte = row % TILE_K * sizeof(u32) + start % SECTOR_BYTES;
                 const bool overhangs = GATHERS && byte >= LINE_BYTES;
                 const u32 overhang = arguments.overhangs_at + line * OVERHANG_BYTES;
                 places[half][turn] =
