@@ -26,6 +26,19 @@ DEVICE u64 line_start(const Arguments& arguments, const Task& task, Range range,
 // Then most of what lanes read together to shift their lines lies in different banks.
 DEVICE u32 as_gathered(u32 byte, u32 shift) { return byte ^ (shift & CHUNK_BYTES); }
 
+// Fills a chunk of shared memory with fewer bytes than it has, and zeros, by ordinary accesses.
+DEVICE void copy_part(u32 to, u64 from, int bytes) {
+    const auto load = [&](auto zero) INLINED {
+        using T = decltype(zero);
+        const bool exists = sizeof(T) >= sizeof(Staged) && (bytes & sizeof(T)) != 0;
+        return exists ? *global_pointer<const T>(from + (bytes & -2 * sizeof(T))) : zero;
+    };
+    const u64 eight = load(u64()), four = load(u32()), two = load(u16()), one = load(u8());
+    const u64 few = two | one << (bytes & 2) * 8, rest = four | few << (bytes & 4) * 8;
+    *shared_memory<Chunk>(to - shared_address(0u)) =
+        bit_cast<Chunk>(bytes & 8 ? Pack<u64, 2>{{eight, rest}} : Pack<u64, 2>{{rest, 0}});
+}
+
 // A thread's part in copying a task's tiles of one operand. Eight lanes share a line.
 template <Side SIDE> struct Gatherer {
     static constexpr bool K_MAJOR = is_k_major(SIDE);
@@ -36,8 +49,6 @@ template <Side SIDE> struct Gatherer {
 
     const Arguments& arguments;
     const Feed& feed = arguments.feeds[SIDE];
-    const u32 own_line = thread_index() % GATHERING_THREADS / LINE_CHUNKS;
-    const u32 own_byte = thread_index() % LINE_CHUNKS * CHUNK_BYTES;
     const u64 pitch = feed.matrix.leading_dimension * sizeof(Staged);
     // Those of the first stage.
     const u32 tile = uniform(shared_address(feed.offset));
@@ -45,10 +56,14 @@ template <Side SIDE> struct Gatherer {
         uniform(shared_address(arguments.overhangs_at + feed.offset / LINE_BYTES * OVERHANG_BYTES));
     u64 start;  // of its first line
     int rows;
+    bool is_at_edge = false;  // whether the task's last lines may end where the allocation does
 
     DEVICE void begin(const Task& task, Range range) {
+        const u32 own_line = thread_index() % GATHERING_THREADS / LINE_CHUNKS;
         start = line_start<SIDE>(arguments, task, range, own_line);
         rows = uniform(smaller<int>(feed.rows - task.first_row(SIDE), feed.bytes / LINE_BYTES));
+        is_at_edge = task.member >= feed.first_at_edge &&
+                     feed.rows - task.first_row(SIDE) - rows < PERIOD;
     }
 
     // `depth` is what remains of k. While more of the operand follows, whole chunks can be copied,
@@ -66,8 +81,15 @@ template <Side SIDE> struct Gatherer {
 
   private:
     // Rows past the operand's end reach only sums that are dropped, but k goes on in zeros.
+    //
+    // memcheck takes a copy of part of a chunk to read all of it. So at the edge, such parts of a
+    // thread's last line and of overhangs take ordinary loads.
     template <bool AT_END> DEVICE void copy_box(const Ring& ring, int row, int depth) const {
         const int length = (K_MAJOR ? depth : rows - row) * sizeof(Staged);
+        const int lines = K_MAJOR ? rows - row : depth;
+        // There are too few registers to keep what both kinds of step would like to.
+        const u32 thread = (AT_END ? afresh(thread_index()) : thread_index()) % GATHERING_THREADS;
+        const u32 own_line = thread / LINE_CHUNKS, own_byte = thread % LINE_CHUNKS * CHUNK_BYTES;
         const u32 stage = ring.offset();
         UNROLL for (int set = 0; set < PERIOD; set += GATHERING_THREADS / LINE_CHUNKS) {
             const u64 address = start + set * pitch;
@@ -75,22 +97,38 @@ template <Side SIDE> struct Gatherer {
             const u64 sector = address - shift + row * (K_MAJOR ? pitch : sizeof(Staged));
             const auto copy = [&](u32 to, u32 further, int byte, bool is_needed) INLINED {
                 const int line = first + further, rest = shift + length - byte;
-                const bool is_wanted = is_needed && (K_MAJOR ? row + line < rows : rest > 0);
+                const bool is_wanted = is_needed && (K_MAJOR ? line < lines : rest > 0);
                 const bool is_within_k = K_MAJOR || line < depth;
                 const int bytes = is_within_k ? larger(0, smaller(rest, CHUNK_BYTES)) : 0;
                 const u64 from = sector + byte + further * pitch;
                 if constexpr (AT_END) start_copy_if(is_wanted, stage + to, from, bytes);
                 else start_copy_if(is_wanted, stage + to, from);
             };
+            const auto is_cut = [&](int further, int byte) INLINED {
+                const bool is_part = u32(shift + length - byte - 1) < CHUNK_BYTES - 1;
+                const bool exists = u32(further) < BOX && first + further < lines;
+                return AT_END && is_at_edge && is_part && exists;
+            };
             const u32 byte_in_line = IS_SHIFTED ? as_gathered(own_byte, shift) : own_byte;
             const u32 chunk = tile + row * LINE_BYTES + swizzled(first, byte_in_line);
+            const int last = (lines - 1 - first) & -PERIOD;
+            const bool cuts_line = is_cut(last, own_byte);
+            const int skipped = cuts_line ? last : -1;
             UNROLL for (int further = 0; further < BOX; further += PERIOD)
-                copy(chunk + further * LINE_BYTES, further, own_byte, true);
+                copy(chunk + further * LINE_BYTES, further, own_byte, further != skipped);
             // The eight lanes take the overhangs of different lines.
             const u32 byte = own_byte % OVERHANG_BYTES;
             const u32 further = own_byte / OVERHANG_BYTES * PERIOD;
-            copy(overhangs + (row + first + further) * OVERHANG_BYTES + byte, further,
-                 LINE_BYTES + byte, further < BOX && shift > int(byte));
+            const u32 overhang = overhangs + (row + first + further) * OVERHANG_BYTES + byte;
+            const bool cuts_overhang = is_cut(further, LINE_BYTES + byte);
+            const bool overhangs_here = further < BOX && shift > int(byte);
+            copy(overhang, further, LINE_BYTES + byte, overhangs_here && !cuts_overhang);
+            // A line has just one part, so a thread has at most one of these.
+            if (cuts_line || cuts_overhang) {
+                const int at = cuts_line ? own_byte : LINE_BYTES + byte;
+                copy_part(stage + (cuts_line ? chunk + last * LINE_BYTES : overhang),
+                          sector + at + (cuts_line ? last : further) * pitch, shift + length - at);
+            }
         }
     }
 };
@@ -112,7 +150,9 @@ DEVICE void gather_tiles(const Arguments& arguments, u32 warp) {
             ring.emptied().await(ring.parity ^ 1);
             left.copy_tile(ring, depth);
             if constexpr (GATHERS_RIGHT) right.copy_tile(ring, depth);
-            (SHIFTS ? ring.gathered() : ring.filled()).arrive_after_copies();
+            const Barrier copied = SHIFTS ? ring.gathered() : ring.filled();
+            if (left.is_at_edge || right.is_at_edge) copied.arrive_after_copies_and_stores();
+            else copied.arrive_after_copies();
             if (!GATHERS_RIGHT && warp == 0 && is_elected()) loader.load(ring);
             if constexpr (!GATHERS_RIGHT) loader.advance();
         }
@@ -120,55 +160,4 @@ DEVICE void gather_tiles(const Arguments& arguments, u32 warp) {
     if (warp == 0) admit_next_kernel();
     close_copy_group();
     await_copy_groups<0>();
-}
-
-constexpr int WARP_LINES = WAVE_SIZE / 2;
-
-// Two lanes of a warp take half of a line each.
-DEVICE void shift_into_line(const Ring& ring, u32 line, u32 shift) {
-    // The copy engine would have rounded these.
-    constexpr bool ROUNDS = is_same<Staged, tf32>;
-    constexpr int CHUNKS = LINE_CHUNKS / 2;
-    if (!ROUNDS && !__any_sync(0xffffffff, shift != 0)) return;
-    const u32 half = lane_index() / WARP_LINES * CHUNKS * CHUNK_BYTES;
-    const u32 start = ring.offset() + swizzled(line, 0);
-    Chunk chunks[CHUNKS + 1];
-    UNROLL for (int i = 0; i <= CHUNKS; i++) {
-        const u32 byte = half + (shift / CHUNK_BYTES + i) * CHUNK_BYTES;
-        const bool overhangs = i > CHUNKS - OVERHANG_BYTES / CHUNK_BYTES && byte >= LINE_BYTES;
-        chunks[i] = *shared_memory<Chunk>(overhangs ? ring.overhang(line, byte - LINE_BYTES)
-                                                    : start ^ as_gathered(byte, shift));
-    }
-    wave_barrier();
-    UNROLL for (int i = 0; i < CHUNKS; i++) {
-        Chunk in_line = straddling(chunks[i], chunks[i + 1], shift & -sizeof(Staged));
-        if constexpr (ROUNDS)
-            UNROLL for (u32& word : in_line.at) word = tf32(bit_cast<float>(word)).bits;
-        *shared_memory<Chunk>(start ^ half ^ i * CHUNK_BYTES) = in_line;
-    }
-}
-
-// A stage's lines, the left ones and then the right ones, go to the warps in turn.
-DEVICE void shift_tiles(const Arguments& arguments, u32 warp) {
-    Ring ring = {arguments};
-    const auto& [left, right] = arguments.feeds;
-    const u32 left_lines = left.bytes / LINE_BYTES, own = lane_index() % WARP_LINES;
-    const u32 lines = uniform(left_lines + (GATHERS_RIGHT ? right.bytes / LINE_BYTES : 0));
-    const u32 first = (LEFT_IN_REGISTERS ? left_lines : 0) + warp * WARP_LINES;
-    for (Tasks tasks = {arguments}; tasks.advance();) {
-        const Task task = tasks.current();
-        if (tasks.is_first()) wait_for_earlier_work();
-        const Range range(arguments, task);
-        const u32 on_left = line_start<LEFT>(arguments, task, range, first + own);
-        const u32 on_right = line_start<RIGHT>(arguments, task, range, first + own - left_lines);
-        NO_UNROLL for (int steps = range.steps(); steps > 0; steps--, ring.advance()) {
-            ring.gathered().await(ring.parity);
-            NO_UNROLL for (u32 line = first; line < lines; line += GATHERING_WARPS * WARP_LINES) {
-                const u32 address = GATHERS_RIGHT && line >= left_lines ? on_right : on_left;
-                shift_into_line(ring, line + own, address % SECTOR_BYTES);
-            }
-            publish_to_engines();
-            ring.filled().arrive_in(0);
-        }
-    }
 }

@@ -53,6 +53,11 @@ struct Barrier {
         asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];"
                      :: "r"(address) : "memory");
     }
+    // The same, and publishes this thread's ordinary stores too.
+    DEVICE void arrive_after_copies_and_stores() const {
+        asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];"
+                     "mbarrier.arrive.shared::cta.b64 _, [%0];" :: "r"(address) : "memory");
+    }
     // Arrives at this barrier's twin in a block of the cluster.
     DEVICE void arrive_in(u32 block) const {
         if constexpr (CLUSTER_BLOCKS == 1)
@@ -144,8 +149,8 @@ DEVICE void start_copy_if(bool wanted, u32 to, u64 from, int bytes) {
 template <bool TRANSPOSED> DEVICE void store_matrices(u32 to, Chunk pairs) {
 #define STORE_MATRICES(how)                                                                      \
     asm volatile("stmatrix.sync.aligned.m8n8.x4" how ".shared.b16 [%0], {%1, %2, %3, %4};"       \
-                 :: "r"(to), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]),        \
-                    "r"(pairs[3]) : "memory")
+                 :: "r"(to), "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])          \
+                 : "memory")
     if constexpr (TRANSPOSED) STORE_MATRICES(".trans");
     else STORE_MATRICES("");
 }

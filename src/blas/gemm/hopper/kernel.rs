@@ -25,6 +25,7 @@ static HOPPER: Program = program!(
         "wgmma.hip",
         "loading.hip",
         "gathering.hip",
+        "shifting.hip",
         "tiles.hip",
         "outbox.hip",
         "columns.hip",

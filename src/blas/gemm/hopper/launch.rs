@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::layout::Layout;
-use super::{GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
+use super::{CHUNK_BYTES, GROUP_ROWS, GROUP_WARPS, LINE_BYTES, Tiling, stores_in_bulk, tile_k};
 use crate::blas::gemm::arguments::{Destination, Schedule};
 use crate::blas::gemm::arithmetic::{Arithmetic, Input};
 use crate::blas::gemm::split::Split;
@@ -24,6 +24,7 @@ struct Feed {
     lines: u32,
     sharing_bit: u32,
     early_tiles: u32,
+    first_at_edge: u64,
 }
 
 /// `Arguments` in `ring.hip`.
@@ -48,7 +49,7 @@ struct Arguments {
     barriers_at: u32,
     streams_results: u32,
     /// To a multiple of the maps' alignment.
-    padding: [u32; 12],
+    padding: [u32; 8],
 }
 
 pub fn run(call: &Call, product: &Product, tiling: Tiling, split: Split) -> Result<()> {
@@ -131,6 +132,12 @@ impl Launch<'_> {
         let (boxes, shares) = (self.layout.boxes[operand], self.tiling.shares);
         let lines_at_once = boxes.fetched_lines() * self.tiling.block.resident();
         let early_tiles = (EARLY_LINES / lines_at_once).clamp(1, self.steps());
+        let first_at_edge = match self.matrix(operand).data.addressing {
+            Addressing::Strided(stride @ 1..) => {
+                (self.shape.members - 1 - CHUNK_BYTES / stride).max(0)
+            }
+            _ => 0,
+        };
         Feed {
             matrix: self.matrix(operand).argument(),
             rows: self.shape.rows(operand) as u32,
@@ -141,6 +148,7 @@ impl Launch<'_> {
             lines: boxes.lines as u32,
             sharing_bit: u32::from(shares[operand]) << u32::from(operand == 1 && shares[0]),
             early_tiles: if self.is_streamed(operand) { early_tiles as u32 } else { 0 },
+            first_at_edge: first_at_edge as u64,
         }
     }
 

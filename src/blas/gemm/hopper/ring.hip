@@ -31,6 +31,8 @@ struct Feed {
     // Not 0 if it is read once and is too large for the cache. Then so many tiles are asked for
     // while the kernel before this one ends.
     u32 early_tiles;
+    // From this member on, one may end within the same chunk as its allocation.
+    u64 first_at_edge;
 
     // A mask of those two blocks, or 0.
     DEVICE u32 sharers() const {
