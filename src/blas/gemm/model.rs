@@ -55,8 +55,8 @@ pub fn of_tiny(design: TinyDesign, shape: &Shape, device: &Description) -> f64 {
 pub fn of_shallow(shape: &Shape, device: &Description) -> f64 {
     /// The waits of one block; what each costs to start, and for each column of a thread.
     const DELAY: f64 = 2500.0;
-    const BLOCK: f64 = 600.0;
-    const COLUMN: f64 = 50.0;
+    const BLOCK: f64 = 500.0;
+    const COLUMN: f64 = 30.0;
     let patch = Patch::of(shape, device);
     let [down, across] = patch.grid(shape);
     let blocks = (down * across) as f64 * shape.members as f64 / f64::from(device.multiprocessors);

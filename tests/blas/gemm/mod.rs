@@ -60,6 +60,8 @@ struct Case {
     beta: Complex64,
     /// Whether pointers and leading dimensions allow wide accesses.
     is_aligned: bool,
+    /// If they do not, whether complex numbers are aligned only as their parts are.
+    splits_numbers: bool,
     /// For GemmEx: `computeType` under the two ABIs.
     compute_type: Option<(i64, i64)>,
     /// The precision that the inputs may be rounded to.
@@ -80,6 +82,7 @@ impl Case {
             alpha: Complex64::new(1.5, -0.5),
             beta: Complex64::new(-2.0, 0.25),
             is_aligned: true,
+            splits_numbers: false,
             compute_type: None,
             input_epsilon: 0.0,
             rounded_to: None,
@@ -119,6 +122,9 @@ impl Case {
         let rows = values[0].nrows().next_multiple_of(16);
         let operand = match self.is_aligned {
             true => Operand::matrix(element, values, rows + 16),
+            false if self.splits_numbers => {
+                Operand::matrix(element, values, rows + 3).shifted_by_a_part()
+            }
             false => Operand::matrix(element, values, rows + 3).shifted(1),
         };
         if self.compute_type.is_some() { operand.typed() } else { operand }

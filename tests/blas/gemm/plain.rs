@@ -42,6 +42,18 @@ fn sizes_round_the_edges_of_tiles_multiply_at_any_alignment() {
     }
 }
 
+/// By tiles, as tiny products, with a very short k, and with k split.
+#[test]
+fn complex_numbers_need_only_the_alignment_of_their_parts() {
+    let sizes = [([70, 66, 41], 2), ([4, 4, 4], 1100), ([301, 37, 2], 2), ([5, 6, 9000], 1)];
+    for (element, (sizes, members)) in every([C, Z], sizes) {
+        let unaligned = Case { members, is_aligned: false, ..Case::of(element, sizes) };
+        let case = Case { splits_numbers: true, ..unaligned };
+        case.check_every_form();
+        Case { beta: 0.0.into(), ..case }.check_once();
+    }
+}
+
 #[test]
 fn a_large_matrix_multiplies_one_row_or_column() {
     for (element, sizes) in every([S, Z], [[530, 1, 501], [1, 530, 501]]) {

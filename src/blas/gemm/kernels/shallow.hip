@@ -36,8 +36,9 @@ struct Arguments {
 
 using Window = Writer<THREADS, THREADS, false>;
 
-// A thread's way along its row.
-struct Walk {
+// A thread's way along its row. If WHOLE, both parts of a complex result leave in one store, which
+// fills its sectors at once.
+template <bool WHOLE> struct Walk {
     const Window& window;
     const Line& left;
     const int step;
@@ -47,6 +48,12 @@ struct Walk {
     const i64 c_step = step * window.to.c.leading_dimension;
     const i64 d_step = step * window.to.d.leading_dimension;
 
+    DEVICE void run() {
+        if (WHOLE && is_zero(window.beta)) overwrite();
+        finish();
+    }
+
+  private:
     // With a beta of zero, and as far as whole turns go.
     DEVICE void overwrite() {
         constexpr int TURN = 4;
@@ -70,12 +77,13 @@ struct Walk {
         }
     }
 
-  private:
     DEVICE void write(Output old) {
         const Line right = shared_memory<Line>()[column];
         Total sum = {};
         UNROLL for (int k = 0; k < DEPTH; k++) sum = fused(left[k], right[k], sum);
-        *d = window.result(sum, old);
+        const Output result = window.result(sum, old);
+        if constexpr (WHOLE) store_wide(d, Pack<Output, 1>{{result}});
+        else *d = result;
         d += d_step;
         column += step;
     }
@@ -98,7 +106,10 @@ KERNEL(gemm_shallow, Arguments, arguments) {
         shared_memory<Line>()[thread] = arguments.b.of(member, first_column + thread, depth);
     block_barrier();
     if (!is_active) return;
-    Walk walk = {window, left, int(arguments.teams), team, window.in_c(own), window.in_d(own)};
-    if (is_zero(window.beta)) walk.overwrite();
-    walk.finish();
+    const int teams = arguments.teams;
+    const Output* c = window.in_c(own);
+    Output* d = window.in_d(own);
+    if (!is_complex<Output> || allows_wide<Pack<Output, 1>>(d, 0))
+        Walk<true>{window, left, teams, team, c, d}.run();
+    else Walk<false>{window, left, teams, team, c, d}.run();
 }

@@ -41,7 +41,7 @@ pub struct Operand {
     pub(super) is_typed: bool,
     pub(super) is_null: bool,
     pub(super) is_index: bool,
-    /// Elements between the start of an allocation and that of the operand.
+    /// Bytes between the start of an allocation and that of the operand.
     pub(super) shift: usize,
     pub(super) judge: Option<Judge>,
 }
@@ -128,8 +128,13 @@ impl Operand {
     }
 
     /// Starts this many elements into its allocation, off the alignment that wide accesses need.
-    pub fn shifted(self, shift: usize) -> Self {
-        Self { shift, ..self }
+    pub fn shifted(self, elements: usize) -> Self {
+        Self { shift: elements * self.element.bytes(), ..self }
+    }
+
+    /// Then complex numbers are aligned only as their parts are, as C and Fortran allow.
+    pub fn shifted_by_a_part(self) -> Self {
+        Self { shift: self.element.real().bytes(), ..self }
     }
 
     pub fn on_host(self) -> Self {

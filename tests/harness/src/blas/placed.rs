@@ -66,8 +66,7 @@ impl Placed {
         let members = if form.batching == Batching::Plain { 1 } else { operand.members() };
         let extent = stored(&operand).map(|(_, place)| place + 1).max().unwrap_or(0);
         let stride = if is_table || has_stride { extent + GAP } else { extent };
-        let mut starts: Vec<_> =
-            (0..members).map(|m| (operand.shift + m * stride) * size).collect();
+        let mut starts: Vec<_> = (0..members).map(|m| operand.shift + m * stride * size).collect();
         let mut before = vec![FILLER; (starts[members - 1] + extent * size).max(size)];
         if is_table {
             // So that a table cannot pass for a stride.
