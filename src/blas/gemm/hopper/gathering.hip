@@ -104,31 +104,34 @@ template <Side SIDE> struct Gatherer {
                 if constexpr (AT_END) start_copy_if(is_wanted, stage + to, from, bytes);
                 else start_copy_if(is_wanted, stage + to, from);
             };
-            const auto is_cut = [&](int further, int byte) INLINED {
-                const bool is_part = u32(shift + length - byte - 1) < CHUNK_BYTES - 1;
-                const bool exists = u32(further) < BOX && first + further < lines;
-                return AT_END && is_at_edge && is_part && exists;
-            };
             const u32 byte_in_line = IS_SHIFTED ? as_gathered(own_byte, shift) : own_byte;
             const u32 chunk = tile + row * LINE_BYTES + swizzled(first, byte_in_line);
-            const int last = (lines - 1 - first) & -PERIOD;
-            const bool cuts_line = is_cut(last, own_byte);
-            const int skipped = cuts_line ? last : -1;
-            UNROLL for (int further = 0; further < BOX; further += PERIOD)
-                copy(chunk + further * LINE_BYTES, further, own_byte, further != skipped);
             // The eight lanes take the overhangs of different lines.
             const u32 byte = own_byte % OVERHANG_BYTES;
-            const u32 further = own_byte / OVERHANG_BYTES * PERIOD;
-            const u32 overhang = overhangs + (row + first + further) * OVERHANG_BYTES + byte;
-            const bool cuts_overhang = is_cut(further, LINE_BYTES + byte);
-            const bool overhangs_here = further < BOX && shift > int(byte);
-            copy(overhang, further, LINE_BYTES + byte, overhangs_here && !cuts_overhang);
-            // A line has just one part, so a thread has at most one of these.
-            if (cuts_line || cuts_overhang) {
-                const int at = cuts_line ? own_byte : LINE_BYTES + byte;
-                copy_part(stage + (cuts_line ? chunk + last * LINE_BYTES : overhang),
-                          sector + at + (cuts_line ? last : further) * pitch, shift + length - at);
+            const u32 beyond = own_byte / OVERHANG_BYTES * PERIOD;
+            const u32 overhang = overhangs + (row + first + beyond) * OVERHANG_BYTES + byte;
+            bool copies_overhang = beyond < BOX && shift > int(byte);
+            int skipped = -1;
+            if (AT_END && is_at_edge) {
+                const auto is_cut = [&](int further, int byte) INLINED {
+                    const bool is_part = u32(shift + length - byte - 1) < CHUNK_BYTES - 1;
+                    return is_part && u32(further) < BOX && first + further < lines;
+                };
+                const int last = (lines - 1 - first) & -PERIOD;
+                const bool cuts_line = is_cut(last, own_byte);
+                // A line has just one part, so a thread has at most one of these.
+                if (cuts_line || is_cut(beyond, LINE_BYTES + byte)) {
+                    const int at = cuts_line ? own_byte : LINE_BYTES + byte;
+                    copy_part(stage + (cuts_line ? chunk + last * LINE_BYTES : overhang),
+                              sector + at + (cuts_line ? last : beyond) * pitch,
+                              shift + length - at);
+                    if (cuts_line) skipped = last;
+                    else copies_overhang = false;
+                }
             }
+            UNROLL for (int further = 0; further < BOX; further += PERIOD)
+                copy(chunk + further * LINE_BYTES, further, own_byte, further != skipped);
+            copy(overhang, beyond, LINE_BYTES + byte, copies_overhang);
         }
     }
 };
