@@ -20,10 +20,11 @@ const WIDENING_RATE: f64 = 16.0;
 /// The least that the cache hands over.
 const SECTOR_BYTES: i64 = 32;
 /// How much longer loads take if their packs straddle sectors, if elements come one by one, and if
-/// those are narrower than a word. And how much longer results take that leave one by one.
+/// those are bytes, or half as much if they are pairs of bytes. And how much longer results take
+/// that leave one by one.
 const STRADDLING: f64 = 1.6;
 const SINGLE_ELEMENTS: f64 = 1.25;
-const NARROW_ELEMENTS: f64 = 6.0;
+const NARROW_ELEMENTS: f64 = 12.0;
 const SINGLE_RESULTS: f64 = 2.2;
 
 /// What a wave spends on a step besides its arithmetic, and on each element that it copies alone.
@@ -119,7 +120,7 @@ fn loading(design: TiledDesign, Setting { shape, device, .. }: Setting, operand:
     let element_bytes = shape.types.stored[operand].bytes();
     let is_narrow = device.vendor == Vendor::Nvidia && element_bytes < size_of::<u32>() as i64;
     let slowing = match shape.alignment[operand].likely() {
-        ..PACK_BYTES if is_narrow => NARROW_ELEMENTS,
+        ..PACK_BYTES if is_narrow => NARROW_ELEMENTS / element_bytes as f64,
         ..PACK_BYTES => SINGLE_ELEMENTS,
         PACK_BYTES if shape.line_alignment[operand] < SECTOR_BYTES => STRADDLING,
         _ => 1.0,

@@ -119,6 +119,7 @@ impl Problem {
                 ((Single, Neither), 1, a),
                 ((Double, Neither), 0, both),
                 ((Double, Neither), 1, b),
+                ((Double, Neither), 1, both),
                 ((Triple, Neither), 0, b),
                 ((Triple, Neither), 1, neither),
             ],

@@ -23,7 +23,7 @@ const OUTLINES: [(Block, Gathered, usize, &[[bool; 2]]); 15] = [
     (Single, Neither, 0, &[NEITHER, A, B]),
     (Single, Neither, 1, &[A, B]),
     (Double, Neither, 0, &[NEITHER, A, B, BOTH]),
-    (Double, Neither, 1, &[A, B]),
+    (Double, Neither, 1, &[A, B, BOTH]),
     (Triple, Neither, 0, &[NEITHER, A, B]),
     (Triple, Neither, 1, &[NEITHER]),
     (Single, Left, 0, &[NEITHER]),
@@ -48,7 +48,7 @@ pub fn choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> V
             all.filter(|&it| earns_a_kernel(it, shape, arithmetic))
         };
         let whole = tilings().map(|it| estimator.choice(it, Split::whole(shape.k)));
-        let split = tilings().filter(|&it| earns_a_split(it));
+        let split = tilings().filter(|&it| earns_a_split(it, shape, arithmetic));
         let split = split.filter_map(|it| estimator.choice_with_split(it));
         let sooner = |a: &Choice, b: &Choice| a.clocks.total_cmp(&b.clocks);
         choices.extend(whole.min_by(sooner).into_iter().chain(split.min_by(sooner)));
@@ -56,32 +56,50 @@ pub fn choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> V
     choices
 }
 
+fn is_unaligned(shape: &Shape, operand: usize) -> bool {
+    shape.alignment[operand].certain() < CHUNK_BYTES
+}
+
+/// Then a sweep of n needs the kernels that gather too, and has room for fewer others.
+fn has_unaligned(shape: &Shape) -> bool {
+    is_unaligned(shape, 0) || is_unaligned(shape, 1)
+}
+
 /// A sweep of n must get by with few kernels, so those that seldom gain much are left out.
 fn earns_a_kernel(tiling: Tiling, shape: &Shape, arithmetic: Arithmetic) -> bool {
-    let is_unaligned = |operand: usize| shape.alignment[operand].certain() < CHUNK_BYTES;
-    // Then a sweep needs the kernels that gather too.
-    let has_unaligned = is_unaligned(0) || is_unaligned(1);
+    let (is_aligned, is_wide) = (!has_unaligned(shape), tiling.is_wide());
+    // Where B runs across, its alignment may change with n.
+    let stays_aligned = is_aligned && shape.k_major[1];
     // That takes three kernels for each size of cluster.
     let has_left_in_registers = tiling.has_left_in_registers(shape, arithmetic);
+    let is_tf32 = arithmetic.input[0] == Input::Tf32;
     match (tiling.block, tiling.gathered, tiling.cluster()) {
-        (_, Left | Both, _) => is_unaligned(usize::from(shape.n > shape.m)),
-        (Single, _, 2) => !has_unaligned,
-        (Double, _, 1) => !(has_unaligned && has_left_in_registers && tiling.is_wide()),
-        (Double, _, 2) if tiling.left == 1 && !tiling.is_wide() => {
-            shape.n >= shape.m || arithmetic.input[0] == Input::Tf32
-        }
-        (Double, _, 4) => !has_left_in_registers,
+        // Gathering an operand more than twice seldom beats copying it.
+        (_, Left, _) if is_wide && shape.rows(tiling.right()) > 2 * tiling.width => false,
+        (_, Left | Both, _) => is_unaligned(shape, usize::from(shape.n > shape.m)),
+        (Single, _, 2) => stays_aligned || (is_aligned && (is_tf32 || tiling.left == 1)),
+        (Double, _, 1) => is_aligned || !is_wide,
+        (Double, _, 2) if is_wide || is_tf32 => true,
+        (Double, _, 2) if tiling.left == 0 => stays_aligned,
+        (Double, _, 2) if stays_aligned && arithmetic.input[0].bytes() == 2 => shape.m <= shape.n,
+        (Double, _, 2) => shape.m <= shape.n.min(2 * GROUP_ROWS),
+        (Double, _, 4) if has_left_in_registers => false,
+        // The operand that runs along k goes on the left, and the other one is copied.
+        (Double, _, 4) if is_tf32 && shape.k_major[0] != shape.k_major[1] => is_aligned && !is_wide,
+        (Double, _, 4) => tiling.left == 0 && (is_aligned || !is_wide),
         (Triple, _, 1) => shape.members > 1,
         _ => true,
     }
 }
 
 /// Partial sums have their own type, and so a split k has its own kernels.
-fn earns_a_split(tiling: Tiling) -> bool {
+fn earns_a_split(tiling: Tiling, shape: &Shape, arithmetic: Arithmetic) -> bool {
+    let has_room = !has_unaligned(shape) || arithmetic.input[0] == Input::Tf32;
     match (tiling.block, tiling.gathered, tiling.cluster()) {
         (Half, Neither, _) | (Single, Left, _) => false,
         (Double, Neither, 1) => !tiling.is_wide(),
-        (Double, _, 2) => tiling.is_wide() && tiling.left == 1,
+        (Double, _, 2) => tiling.is_wide() && tiling.left == 1 && has_room,
+        (Triple, _, 1) => has_room,
         (Triple, ..) | (.., 1) => true,
         _ => false,
     }
@@ -113,7 +131,6 @@ pub fn every_choice(shape: &Shape, arithmetic: Arithmetic, device: &Description)
 pub fn may_lose(shape: &Shape, arithmetic: Arithmetic) -> bool {
     const SHORT_SIDE: i64 = 64;
     let [shorter, longer] = [shape.m.min(shape.n), shape.m.max(shape.n)];
-    let is_unaligned = [0, 1].map(|operand| shape.alignment[operand].certain() < CHUNK_BYTES);
     // Its matrices may be aligned though the host cannot tell.
     let has_tables = shape.alignment.iter().any(|it| matches!(it, Alignment::Likely(_)));
     // Tiles would be mostly empty.
@@ -121,8 +138,10 @@ pub fn may_lose(shape: &Shape, arithmetic: Arithmetic) -> bool {
     // Copies would be read just once. But where B runs across, each alignment of n is a kernel.
     let short_side = if shape.k_major == NEITHER { SHORT_SIDE / 2 } else { SHORT_SIDE };
     let wastes_a_copy = match arithmetic.input[0].bytes() {
+        // Unaligned bytes are so slow to load that any copy pays.
+        1 if has_unaligned(shape) => false,
         1 => shorter <= short_side && !shape.k_major[usize::from(shape.n > shape.m)],
-        4 => longer <= SHORT_SIDE && is_unaligned == BOTH,
+        4 => longer <= SHORT_SIDE && is_unaligned(shape, 0) && is_unaligned(shape, 1),
         _ => false,
     };
     has_tables || is_thin || wastes_a_copy
