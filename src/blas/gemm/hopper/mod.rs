@@ -141,3 +141,8 @@ fn tile_k(arithmetic: Arithmetic) -> i64 {
 fn stores_in_bulk(shape: &Shape) -> bool {
     shape.output_alignment == CHUNK_BYTES && shape.m * shape.types.output.bytes() % CHUNK_BYTES == 0
 }
+
+/// Whether the copy engine may be unable to take an operand where it lies.
+fn is_unaligned(shape: &Shape, operand: usize) -> bool {
+    shape.alignment[operand].certain() < CHUNK_BYTES
+}

@@ -4,7 +4,7 @@ use super::Block::{self, *};
 use super::Gathered::{self, *};
 use super::estimate::Estimator;
 use super::repack::Repacking;
-use super::{CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, tile_k};
+use super::{CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, is_unaligned, tile_k};
 use crate::blas::counting::divide_up;
 use crate::blas::gemm::arithmetic::{Arithmetic, Family, Input};
 use crate::blas::gemm::choice::Choice;
@@ -54,10 +54,6 @@ pub fn choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> V
         choices.extend(whole.min_by(sooner).into_iter().chain(split.min_by(sooner)));
     }
     choices
-}
-
-fn is_unaligned(shape: &Shape, operand: usize) -> bool {
-    shape.alignment[operand].certain() < CHUNK_BYTES
 }
 
 /// Then a sweep of n needs the kernels that gather too, and has room for fewer others.

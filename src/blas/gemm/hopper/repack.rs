@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{CHUNK_BYTES, LINE_BYTES, Tiling};
+use super::{CHUNK_BYTES, LINE_BYTES, Tiling, is_unaligned};
 use crate::blas::gemm::arithmetic::{Arithmetic, Precision};
 use crate::blas::gemm::{Alignment, Operand, Product, Shape};
 use crate::blas::prelude::*;
@@ -40,7 +40,7 @@ impl Repacking {
             shape.k_major[operand] || !(bytes == 2 || (bytes == 4 && operand == tiling.left))
         });
         let copied = [0, 1].map(|operand| {
-            (shape.alignment[operand].certain() < CHUNK_BYTES && !tiling.gathers(operand))
+            (is_unaligned(shape, operand) && !tiling.gathers(operand))
                 || !arithmetic.is_verbatim(shape.types, operand)
                 || k_major[operand] != shape.k_major[operand]
                 || tiling.realigned == Some(operand)
