@@ -26,19 +26,6 @@ DEVICE u64 line_start(const Arguments& arguments, const Task& task, Range range,
 // Then most of what lanes read together to shift their lines lies in different banks.
 DEVICE u32 as_gathered(u32 byte, u32 shift) { return byte ^ (shift & CHUNK_BYTES); }
 
-// Fills a chunk of shared memory with fewer bytes than it has, and zeros, by ordinary accesses.
-DEVICE void copy_part(u32 to, u64 from, int bytes) {
-    const auto load = [&](auto zero) INLINED {
-        using T = decltype(zero);
-        const bool exists = sizeof(T) >= sizeof(Staged) && (bytes & sizeof(T)) != 0;
-        return exists ? *global_pointer<const T>(from + (bytes & -2 * sizeof(T))) : zero;
-    };
-    const u64 eight = load(u64()), four = load(u32()), two = load(u16()), one = load(u8());
-    const u64 few = two | one << (bytes & 2) * 8, rest = four | few << (bytes & 4) * 8;
-    *shared_memory<Chunk>(to - shared_address(0u)) =
-        bit_cast<Chunk>(bytes & 8 ? Pack<u64, 2>{{eight, rest}} : Pack<u64, 2>{{rest, 0}});
-}
-
 // A thread's part in copying a task's tiles of one operand. Eight lanes share a line.
 template <Side SIDE> struct Gatherer {
     static constexpr bool K_MAJOR = is_k_major(SIDE);
@@ -122,9 +109,10 @@ template <Side SIDE> struct Gatherer {
                 // A line has just one part, so a thread has at most one of these.
                 if (cuts_line || is_cut(beyond, LINE_BYTES + byte)) {
                     const int at = cuts_line ? own_byte : LINE_BYTES + byte;
-                    copy_part(stage + (cuts_line ? chunk + last * LINE_BYTES : overhang),
-                              sector + at + (cuts_line ? last : beyond) * pitch,
-                              shift + length - at);
+                    const u32 to = stage + (cuts_line ? chunk + last * LINE_BYTES : overhang);
+                    const u64 from = sector + at + (cuts_line ? last : beyond) * pitch;
+                    *shared_memory<Chunk>(to - shared_address(0u)) =
+                        first_bytes<Staged>(from, shift + length - at);
                     if (cuts_line) skipped = last;
                     else copies_overhang = false;
                 }

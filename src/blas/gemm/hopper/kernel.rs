@@ -18,7 +18,7 @@ static HOPPER: Program = program!(
         "../kernels/memory.hip",
         "../kernels/writer.hip",
         "../kernels/schedule.hip",
-        "chunks.hip",
+        "../kernels/chunks.hip",
         "instructions.hip",
         "ring.hip",
         "sums.hip",

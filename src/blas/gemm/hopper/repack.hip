@@ -35,7 +35,8 @@ template <class Stored> struct Surroundings {
             const u8* from = reinterpret_cast<const u8*>(run) - shift + i * CHUNK_BYTES;
             const bool is_needed = exists && i * CHUNK_BYTES < shift + RUN * sizeof(Stored);
             const i64 rest = is_needed ? static_cast<const u8*>(end) - from : 0;
-            if (u64(rest - 1) < CHUNK_BYTES - 1) chunks[i] = first_bytes(from, rest);
+            const bool is_cut = u64(rest - 1) < CHUNK_BYTES - 1;
+            if (is_cut) chunks[i] = first_bytes<Stored>(reinterpret_cast<u64>(from), rest);
             else chunks[i] = load_if<Chunk>(rest > 0, from);
         }
     }
@@ -50,14 +51,6 @@ template <class Stored> struct Surroundings {
         UNROLL for (int i = 0; i < RUN; i++)
             staged[i] = convert<Staged>(convert<Rounded>(stored[i]));
         return bit_cast<Chunk>(staged);
-    }
-
-  private:
-    static DEVICE Chunk first_bytes(const u8* from, int bytes) {
-        Pack<u64, 2> halves = {};
-        NO_UNROLL while (bytes-- > 0)
-            halves = {{halves[0] << 8 | from[bytes], halves[1] << 8 | halves[0] >> 56}};
-        return bit_cast<Chunk>(halves);
     }
 };
 

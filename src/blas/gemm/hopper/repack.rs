@@ -13,7 +13,7 @@ use crate::program;
 
 static REPACK: Program = program!(
     "gemm_repack",
-    ["../../operands.hip", "../kernels/narrow.hip", "chunks.hip", "repack.hip"]
+    ["../../operands.hip", "../kernels/narrow.hip", "../kernels/chunks.hip", "repack.hip"]
 );
 const THREADS: i64 = 256;
 /// Those of the copy that a block makes.

@@ -4,6 +4,20 @@
 using Chunk = Pack<u32, 4>;
 constexpr int CHUNK_BYTES = sizeof(Chunk);
 
+// Some whole elements from the start of a chunk, and then zeros. Nothing past them is read.
+template <class Element> DEVICE Chunk first_bytes(u64 from, int bytes) {
+    const auto load = [&](auto zero) INLINED {
+        using T = decltype(zero);
+        const bool exists = sizeof(T) >= sizeof(Element) && (bytes & sizeof(T)) != 0;
+        return exists ? *global_pointer<const T>(from + (bytes & -2 * sizeof(T))) : zero;
+    };
+    const u64 eight = load(u64()), four = load(u32()), two = load(u16()), one = load(u8());
+    const u64 few = two | one << (bytes & 2) * 8, rest = four | few << (bytes & 4) * 8;
+    return bit_cast<Chunk>(bytes & 8 ? Pack<u64, 2>{{eight, rest}} : Pack<u64, 2>{{rest, 0}});
+}
+
+#if TARGET_NVIDIA
+
 // The chunk that starts so many bytes into `first` and ends in `second`.
 DEVICE Chunk straddling(Chunk first, Chunk second, u32 bytes) {
     u32 words[8] = {first[0],  first[1],  first[2],  first[3],
@@ -41,3 +55,5 @@ template <class T> DEVICE T load_if(bool wanted, const void* from) {
                 "+r"(bits[3]));
     return bit_cast<T>(bits);
 }
+
+#endif
