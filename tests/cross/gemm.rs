@@ -3,6 +3,7 @@
 use rosehip::blas::data_type::DataType::{self, *};
 use rosehip::blas::gemm::arithmetic::{Arithmetic, Precision, Types};
 use rosehip::blas::gemm::choice::Method;
+use rosehip::blas::gemm::compact::{self, CompactDesign};
 use rosehip::blas::gemm::hopper::repack::Repacking;
 use rosehip::blas::gemm::hopper::{Block, Gathered::*, Tiling};
 use rosehip::blas::gemm::{Kind, Shape, choice, shallow, split};
@@ -50,6 +51,9 @@ pub fn cases(device: &Description) -> Vec<Case> {
     }
     cases.push(shallow::kernel(&Shape::plain(types(C32, C32), [1 << 20, 40, 3])).into());
     cases.push(split::kernel(types(F16, F16)).into());
+    if matches!(device.matrix_units, MatrixUnits::Mma | MatrixUnits::Wgmma) {
+        cases.extend(compact_cases(device));
+    }
     if device.matrix_units == MatrixUnits::Wgmma {
         cases.extend(hopper_cases(device, fnuz));
     }
@@ -98,6 +102,19 @@ fn multiplier(types: Types, processor: &str) -> &'static str {
         (_, I8) => PLAIN_BYTES,
         _ => PLAIN,
     }
+}
+
+fn compact_cases(device: &Description) -> [Case; 3] {
+    let tf32 = Types { precision: Precision::Tf32, ..types(F32, F32) };
+    [(types(F16, F16), [false, true]), (types(I8, I32), [true; 2]), (tf32, [false; 2])].map(
+        |(types, k_major)| {
+            let shape = Shape { k_major, reads_c: true, ..Shape::plain(types, [32; 3]) };
+            let design = CompactDesign { patch: [32; 2], teams: 1 };
+            Case::from(design.kernel(&shape, device))
+                .on_matrix_units()
+                .resident(compact::resident(&shape, device))
+        },
+    )
 }
 
 /// The blocks that large products leave out, and a copy that converts.

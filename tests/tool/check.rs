@@ -41,7 +41,7 @@ fn families_in_the_source() -> BTreeSet<String> {
 /// rehearsed.
 #[test]
 fn the_quick_cases_reach_every_kernel_family() {
-    const ONLY_ON_HOPPER: [&str; 2] = ["gemm_hopper", "gemm_repack"];
+    const NOT_ON_AMD: [&str; 3] = ["gemm_compact", "gemm_hopper", "gemm_repack"];
     let mut command = rosehip(&["check", "--quick"]);
     command.env("ROSEHIP_RECORD", "calls.txt");
     let (output, [report, recording]) = check(0, &mut command, ["rosehip-check.txt", "calls.txt"]);
@@ -59,7 +59,7 @@ fn the_quick_cases_reach_every_kernel_family() {
     }
     for (device, families) in reached {
         let mut missing = &families_in_the_source() - &families;
-        missing.retain(|family| device.contains("sm_90") || !ONLY_ON_HOPPER.contains(&&**family));
+        missing.retain(|family| device.contains("sm_90") || !NOT_ON_AMD.contains(&&**family));
         assert!(
             missing.is_empty(),
             "src/bin/rosehip/check/quick.tsv lacks {missing:?} on {device}"

@@ -5,11 +5,12 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::arithmetic::Arithmetic;
+use super::compact::CompactDesign;
 use super::designs::{Setting, TiledDesign};
 use super::model::{self, Model};
 use super::split::Split;
 use super::{Shape, hopper, shallow, tiny};
-use crate::gpu::Description;
+use crate::gpu::{Description, Vendor};
 use crate::jit::Variant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub enum Method {
     Tiled(TiledDesign),
     Tiny(tiny::TinyDesign),
     Shallow,
+    Compact(CompactDesign),
     Hopper(hopper::Tiling),
 }
 
@@ -26,6 +28,7 @@ impl Method {
             Self::Tiled(design) => design.kernel(shape, device),
             Self::Tiny(design) => design.kernel(shape, device),
             Self::Shallow => shallow::kernel(shape),
+            Self::Compact(design) => design.kernel(shape, device),
             Self::Hopper(tiling) => tiling.kernel(shape, device),
         }
     }
@@ -47,13 +50,9 @@ pub fn best(shape: &Shape, device: &Description) -> Choice {
 pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
     let arithmetic = Arithmetic::of(shape.types, device);
     let mut choices = Vec::with_capacity(32);
-    // Where it applies, the kernel of tiny products is bound by memory, which none can beat.
-    if let Some(design) = tiny::TinyDesign::of(shape, arithmetic, device) {
-        choices.push(Choice {
-            method: Method::Tiny(design),
-            split: Split::whole(shape.k),
-            clocks: if tiny::is_short(shape) { 0.0 } else { model::of_tiny(design, shape, device) },
-        });
+    choices.extend(compact_choices(shape, arithmetic, device));
+    if choices.is_empty() || tiny::beats_matrix_units(shape) {
+        choices.extend(tiny_choice(shape, arithmetic, device));
     }
     if shallow::suits(shape) {
         let (split, clocks) = (Split::whole(shape.k), model::of_shallow(shape, device));
@@ -72,8 +71,29 @@ pub fn candidates(shape: &Shape, device: &Description) -> Vec<Choice> {
 pub fn reserves(shape: &Shape, device: &Description) -> Vec<Choice> {
     let arithmetic = Arithmetic::of(shape.types, device);
     let mut choices = hopper::every_choice(shape, arithmetic, device);
+    choices.extend(tiny_choice(shape, arithmetic, device));
     choices.extend(tiled_choices(shape, arithmetic, device));
     choices
+}
+
+fn tiny_choice(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Option<Choice> {
+    let design = tiny::TinyDesign::of(shape, arithmetic, device)?;
+    // With short sides it is bound by memory, which none can beat.
+    let clocks = if tiny::is_short(shape) { 0.0 } else { model::of_tiny(design, shape, device) };
+    Some(Choice { method: Method::Tiny(design), split: Split::whole(shape.k), clocks })
+}
+
+/// The kernel needs many blocks on a multiprocessor, for which AMD's have too little shared memory.
+fn compact_choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Vec<Choice> {
+    if device.vendor != Vendor::Nvidia {
+        return Vec::new();
+    }
+    let choice = |design| Choice {
+        method: Method::Compact(design),
+        split: Split::whole(shape.k),
+        clocks: model::of_compact(design, shape, device),
+    };
+    CompactDesign::all(shape, arithmetic, device).into_iter().map(choice).collect()
 }
 
 fn tiled_choices(shape: &Shape, arithmetic: Arithmetic, device: &Description) -> Vec<Choice> {

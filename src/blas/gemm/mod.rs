@@ -1,10 +1,11 @@
 //! The engine of matrix products. [`Product::run`] is its one entry point.
 //!
 //! A product is reduced to a [`Shape`], which is plain data. From that and the device's description
-//! [`choice`] ranks the ways to compute it, and one of four kernels does so.
+//! [`choice`] ranks the ways to compute it, and one of five kernels does so.
 
 pub mod arithmetic;
 pub mod choice;
+pub mod compact;
 pub mod designs;
 pub mod grouped;
 pub mod hopper;
@@ -158,6 +159,7 @@ impl Product {
             Method::Tiled(design) => design.run(call, product, choice.split),
             Method::Tiny(design) => design.run(call, product),
             Method::Shallow => shallow::run(call, product),
+            Method::Compact(design) => design.run(call, product),
             Method::Hopper(tiling) => tiling.run(call, product, choice.split),
         })
     }

@@ -4,6 +4,7 @@
 //! chain of steps. The longer of those sets the time, unless memory does.
 
 use super::arithmetic::Family;
+use super::compact::{self, CompactDesign};
 use super::costs::{CACHE_RATE, Costs, SHARED_MEMORY_RATE, least_traffic, overlapped};
 use super::designs::{Setting, TiledDesign};
 use super::shallow::Patch;
@@ -62,6 +63,43 @@ pub fn of_shallow(shape: &Shape, device: &Description) -> f64 {
     let blocks = (down * across) as f64 * shape.members as f64 / f64::from(device.multiprocessors);
     let working = blocks * (BLOCK + COLUMN * divide_up(patch.columns, patch.teams) as f64);
     overlapped([DELAY, working, streaming(shape, device)])
+}
+
+/// The time of the kernel that holds a narrow type's whole k, fitted on an H200. The old C is left
+/// out, since it slows the other kernels at least as much.
+pub fn of_compact(design: CompactDesign, shape: &Shape, device: &Description) -> f64 {
+    /// What a block costs to start, for each chunk that a thread copies, and for each element of A
+    /// and B that a tile reads.
+    const BLOCK: f64 = 300.0;
+    const COPY: f64 = 65.0;
+    const READ: f64 = 0.027;
+    /// What a byte of C costs, and each result besides unless it leaves in a pack.
+    const RESULT_BYTE: f64 = 0.047;
+    const SINGLE_RESULT: f64 = 0.083;
+    /// The waits of one block, and those of a wave for each tile and each element that it reads.
+    const DELAY: f64 = 1860.0;
+    const TILE_DELAY: f64 = 640.0;
+    const READ_DELAY: f64 = 0.325;
+    /// What one instruction takes of k and of n.
+    const STEP_BYTES: i64 = 32;
+    const COLUMNS: i64 = 8;
+
+    let Shape { m, n, k, types, .. } = *shape;
+    let ([down, across], [height, width]) = (design.grid(shape), compact::tile(shape));
+    let whole = |side: i64, unit: i64| divide_up(side, unit) as f64 * unit as f64;
+    let block_members = design.teams as f64 / down as f64 / across as f64;
+    let tiles = divide_up(m, height) as f64 * divide_up(n, width) as f64;
+    let tile_rows = height + if n > width / 2 { width } else { width / 2 };
+    let tile_reads = tile_rows as f64 * whole(k, STEP_BYTES / types.stored[0].bytes());
+    let singly = if compact::may_write_packs(shape) { 0.0 } else { SINGLE_RESULT };
+    let result = RESULT_BYTE * types.output.bytes() as f64 + singly;
+    let member = READ * tiles * tile_reads + result * whole(m, height) * whole(n, COLUMNS);
+    let busy = BLOCK + COPY * design.copies_each(shape, device) as f64 + block_members * member;
+    let alone = DELAY + design.tiles_each() as f64 * (TILE_DELAY + READ_DELAY * tile_reads);
+
+    let blocks = shape.members as f64 / block_members / f64::from(device.multiprocessors);
+    let rounds = (blocks / f64::from(compact::resident(shape, device))).max(1.0);
+    overlapped([blocks.ceil() * busy, rounds * alone, streaming(shape, device)])
 }
 
 fn streaming(shape: &Shape, device: &Description) -> f64 {

@@ -68,6 +68,12 @@ pub fn is_short(shape: &Shape) -> bool {
     shape.m.max(shape.n).max(shape.k) <= short_side(shape)
 }
 
+/// Whether a member has too few products to repay a wave of `compact`.
+pub fn beats_matrix_units(shape: &Shape) -> bool {
+    const FEWEST_PRODUCTS: i64 = 3072;
+    shape.m.saturating_mul(shape.n).saturating_mul(shape.k) < FEWEST_PRODUCTS
+}
+
 /// A square B or C has a kernel to itself. So no more than six serve one m and k.
 pub fn knows_n(shape: &Shape) -> bool {
     shape.n == shape.m || shape.n == shape.k

@@ -166,6 +166,10 @@ fn describe(choice: &Choice) -> (&'static str, Vec<(&'static str, i64)>) {
     match choice.method {
         Method::Tiny(_) => ("tiny", Vec::new()),
         Method::Shallow => ("shallow", Vec::new()),
+        Method::Compact(design) => {
+            let [m, n] = design.patch;
+            ("compact", vec![("tile_m", m), ("tile_n", n), ("teams", design.teams)])
+        }
         Method::Tiled(design) => {
             ("tiled", vec![("tile_m", design.m), ("tile_n", design.n), splits])
         }
@@ -202,5 +206,8 @@ mod tests {
             let found = candidate(&shape, &device, &pick).unwrap();
             assert!(!offered.contains(&pick_of(&found)), "{pick}");
         }
+        let batch = Shape { m: 32, n: 32, k: 32, members: 5000, ..shape };
+        assert!(matches!(choice::best(&batch, &device).method, Method::Compact(_)));
+        assert!(candidate(&batch, &device, &Pick::default().with("kernel", "tiny")).is_some());
     }
 }

@@ -1,6 +1,8 @@
 //! gemm and its relatives.
 
+mod compact;
 mod ex;
+mod exact;
 mod field_cases;
 mod grouped;
 mod hopper;

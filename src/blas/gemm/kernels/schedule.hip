@@ -8,9 +8,9 @@ struct Reciprocal {
 
     template <class Index> DEVICE Index times(Index x) const {
 #if TARGET_NVIDIA
-        return __umul64hi(u64(x) + 1, scaled);
+        return __umul64hi(u64(x + 1), scaled);
 #else
-        return static_cast<unsigned __int128>(u64(x) + 1) * scaled >> 64;
+        return static_cast<unsigned __int128>(u64(x + 1)) * scaled >> 64;
 #endif
     }
 };
