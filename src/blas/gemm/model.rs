@@ -65,21 +65,24 @@ pub fn of_shallow(shape: &Shape, device: &Description) -> f64 {
     overlapped([DELAY, working, streaming(shape, device)])
 }
 
-/// The time of the kernel that holds a narrow type's whole k, fitted on an H200. The old C is left
-/// out, since it slows the other kernels at least as much.
+/// The time of the kernel that holds a narrow type's whole k. The old C is left out, since it
+/// slows the other kernels at least as much.
 pub fn of_compact(design: CompactDesign, shape: &Shape, device: &Description) -> f64 {
     /// What a block costs to start, for each chunk that a thread copies, and for each element of A
     /// and B that a tile reads.
-    const BLOCK: f64 = 300.0;
-    const COPY: f64 = 65.0;
-    const READ: f64 = 0.027;
+    const BLOCK: f64 = 250.0;
+    const COPY: f64 = 67.0;
+    const READ: f64 = 0.028;
     /// What a byte of C costs, and each result besides unless it leaves in a pack.
-    const RESULT_BYTE: f64 = 0.047;
-    const SINGLE_RESULT: f64 = 0.083;
+    const RESULT_BYTE: f64 = 0.044;
+    const SINGLE_RESULT: f64 = 0.069;
     /// The waits of one block, and those of a wave for each tile and each element that it reads.
-    const DELAY: f64 = 1860.0;
-    const TILE_DELAY: f64 = 640.0;
-    const READ_DELAY: f64 = 0.325;
+    const DELAY: f64 = 1560.0;
+    const TILE_DELAY: f64 = 590.0;
+    const READ_DELAY: f64 = 0.24;
+    /// Unaligned tiles share sectors of C. Each further tile of a wave leaves them half written for
+    /// longer, which costs memory this much for each byte of C.
+    const HALF_WRITTEN: f64 = 0.03;
     /// What one instruction takes of k and of n.
     const STEP_BYTES: i64 = 32;
     const COLUMNS: i64 = 8;
@@ -91,15 +94,20 @@ pub fn of_compact(design: CompactDesign, shape: &Shape, device: &Description) ->
     let tiles = divide_up(m, height) as f64 * divide_up(n, width) as f64;
     let tile_rows = height + if n > width / 2 { width } else { width / 2 };
     let tile_reads = tile_rows as f64 * whole(k, STEP_BYTES / types.stored[0].bytes());
-    let singly = if compact::may_write_packs(shape) { 0.0 } else { SINGLE_RESULT };
-    let result = RESULT_BYTE * types.output.bytes() as f64 + singly;
+    let (output_bytes, is_unaligned) =
+        (types.output.bytes() as f64, !compact::may_write_packs(shape));
+    let result = RESULT_BYTE * output_bytes + SINGLE_RESULT * f64::from(is_unaligned);
     let member = READ * tiles * tile_reads + result * whole(m, height) * whole(n, COLUMNS);
     let busy = BLOCK + COPY * design.copies_each(shape, device) as f64 + block_members * member;
     let alone = DELAY + design.tiles_each() as f64 * (TILE_DELAY + READ_DELAY * tile_reads);
 
-    let blocks = shape.members as f64 / block_members / f64::from(device.multiprocessors);
+    let members_each = shape.members as f64 / f64::from(device.multiprocessors);
+    let further_tiles = if is_unaligned { design.tiles_each() - 1 } else { 0 };
+    let written = members_each * m as f64 * n as f64 * output_bytes;
+    let memory = streaming(shape, device) + HALF_WRITTEN * further_tiles as f64 * written;
+    let blocks = members_each / block_members;
     let rounds = (blocks / f64::from(compact::resident(shape, device))).max(1.0);
-    overlapped([blocks.ceil() * busy, rounds * alone, streaming(shape, device)])
+    overlapped([blocks.ceil() * busy, rounds * alone, memory])
 }
 
 fn streaming(shape: &Shape, device: &Description) -> f64 {

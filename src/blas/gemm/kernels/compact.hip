@@ -64,10 +64,11 @@ template <bool K_MAJOR> struct Slab {
     }
 
   private:
+    // Through L1, or blocks that share a small operand would all queue for its few lines of L2.
     static DEVICE void copy_chunk(u32 to, u64 address, bool wanted) {
         const Chunk* from = global_pointer<const Chunk>(address);
         if constexpr (TARGET_NVIDIA)
-            start_copy<CHUNK_BYTES>(shared_memory<u8>(to), from, true, wanted);
+            start_copy<CHUNK_BYTES, true>(shared_memory<u8>(to), from, true, wanted);
         else if (wanted) *shared_memory<Chunk>(to) = *from;
     }
 };

@@ -81,15 +81,16 @@ template <class P> DEVICE void store_wide(void* to, const P& pack) {
 }
 
 // If `wanted`, starts to fill BYTES of shared memory: from `from` if `present`, or else with zeros.
-template <int BYTES> DEVICE void start_copy(void* to, const void* from, bool present, bool wanted) {
+template <int BYTES, bool THROUGH_L1 = (BYTES < 16)>
+DEVICE void start_copy(void* to, const void* from, bool present, bool wanted) {
 #define START_COPY(caching)                                                                      \
     asm volatile("{ .reg .pred absent, wanted; setp.eq.u32 absent, %2, 0;"                       \
                  "setp.ne.u32 wanted, %3, 0;"                                                    \
                  "@wanted cp.async." caching " [%0], [%1], %4, absent; }"                        \
                  :: "r"(u32(__cvta_generic_to_shared(to))), "l"(from), "r"(u32(present)),        \
                     "r"(u32(wanted)), "n"(BYTES) : "memory")
-    if constexpr (BYTES == 16) START_COPY("cg.shared.global.L2::128B");
-    else START_COPY("ca.shared.global");
+    if constexpr (THROUGH_L1) START_COPY("ca.shared.global");
+    else START_COPY("cg.shared.global.L2::128B");
 }
 
 // Closes a group of copies, and waits for all of this thread's groups but the last PENDING.
@@ -130,7 +131,7 @@ template <class P> DEVICE void store_wide(void* to, const P& pack) {
 }
 
 // Only NVIDIA's kernels are ASYNCHRONOUS.
-template <int BYTES> DEVICE void start_copy(void*, const void*, bool, bool);
+template <int BYTES, bool = false> DEVICE void start_copy(void*, const void*, bool, bool);
 DEVICE void close_copy_group();
 template <int PENDING> DEVICE void await_copy_groups();
 
