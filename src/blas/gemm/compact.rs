@@ -141,9 +141,8 @@ fn patches(shape: &Shape) -> impl Iterator<Item = [i64; 2]> {
         true => Some([down - 1, across]),
         false => (across > 1).then_some([down, across - 1]),
     };
-    successors(Some(all.map(|tiles| tiles.min(WAVES * MOST_TILES_EACH))), cut).map(move |most| {
-        [0, 1].map(|i| (divide_up(all[i], divide_up(all[i], most[i])) * TILE).min(shape.rows(i)))
-    })
+    successors(Some(all.map(|tiles| tiles.min(WAVES * MOST_TILES_EACH))), cut)
+        .map(move |most| [0, 1].map(|i| (even_piece(all[i], most[i]) * TILE).min(shape.rows(i))))
 }
 
 impl CompactDesign {
@@ -227,7 +226,7 @@ impl CompactDesign {
             down: down as u32,
             across: across as u32,
             team_log: (WAVES / self.teams).ilog2(),
-            team_bytes: self.bytes(&shape) as u32,
+            team_bytes: (a.bytes + b.bytes) as u32,
             k: shape.k as u32,
             unused: 0,
         })

@@ -58,9 +58,8 @@ impl Patch {
         const FEWEST_EACH: i64 = 4;
         const MOST_EACH: i64 = 48;
         let wave = i64::from(device.wave_size);
-        let evenly = |side, most| divide_up(side, divide_up(side, most));
         let rows = if shape.m > THREADS {
-            divide_up(evenly(shape.m, THREADS), wave) * wave
+            divide_up(even_piece(shape.m, THREADS), wave) * wave
         } else {
             shape.m
         };
@@ -68,7 +67,7 @@ impl Patch {
         let each = results / (i64::from(device.multiprocessors) * BLOCKS_EACH * THREADS);
         let teams = THREADS / rows;
         let most = (teams * each.clamp(FEWEST_EACH, MOST_EACH)).min(THREADS);
-        Self { rows, columns: evenly(shape.n, most), teams }
+        Self { rows, columns: even_piece(shape.n, most), teams }
     }
 
     /// The blocks of a member, down and across.

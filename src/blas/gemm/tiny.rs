@@ -151,8 +151,7 @@ impl<'a> Class<'a> {
     /// Beside a short side, the largest shares would leave too few threads to load the operands.
     fn share(self) -> [i64; 2] {
         let sides = [self.shape.m, self.most_n];
-        let even =
-            |most: [i64; 2]| [0, 1].map(|i| divide_up(sides[i], divide_up(sides[i], most[i])));
+        let even = |most: [i64; 2]| [0, 1].map(|i| even_piece(sides[i], most[i]));
         let mut share = even(self.largest_share());
         let has_shorter_side = sides != [self.shape.k; 2];
         while has_shorter_side && share != [1, 1] && self.held_bytes(share) > PREFERRED_HELD_BYTES {

@@ -96,7 +96,7 @@ impl Leaf {
             // A member's groups get equal shares, so that the last is not mostly idle.
             let needed = divide_up(vectors, group / lanes);
             let vectors_per_team = match is_busy {
-                true => divide_up(needed, divide_up(needed, most)),
+                true => even_piece(needed, most),
                 false => most.min(order / FOR_IDLE_DEVICE[0].0),
             };
             Self { order, lanes, vectors_per_team, group, data_type }
