@@ -85,7 +85,7 @@ fn has_wgmma() -> bool {
     has
 }
 
-fn problems(members: usize) -> [Problem; 15] {
+fn problems(members: usize) -> [Problem; 17] {
     use Placing::*;
     let (tn, nn) = ([Transpose, Op::None], [Op::None; 2]);
     let (nt, tt) = ([Op::None, Transpose], [Transpose; 2]);
@@ -105,6 +105,9 @@ fn problems(members: usize) -> [Problem; 15] {
         ([I8, I32], tn, Odd, odd),
         ([H, S], nn, InTable, odd),
         ([H, H], nt, OddInTable, odd),
+        // Tiles end within a box, the first or a later one.
+        ([H, H], nt, Aligned, [24, 88, 200]),
+        ([S, S], nn, Aligned, [44, 72, 100]),
         // A chunk spans several columns, and the last whole step ends as near the end as it may.
         ([H, H], nt, Packed, [1, 3, 336]),
         ([H, H], nt, Packed, [3, 1, 335]),

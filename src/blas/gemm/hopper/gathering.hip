@@ -48,7 +48,7 @@ template <Side SIDE> struct Gatherer {
     DEVICE void begin(const Task& task, Range range) {
         const u32 own_line = thread_index() % GATHERING_THREADS / LINE_CHUNKS;
         start = line_start<SIDE>(arguments, task, range, own_line);
-        rows = uniform(smaller<int>(feed.rows - task.first_row(SIDE), feed.bytes / LINE_BYTES));
+        rows = uniform(smaller<int>(feed.rows - task.first_row(SIDE), feed.tile_lines));
         is_at_edge = task.member >= feed.first_at_edge &&
                      feed.rows - task.first_row(SIDE) - rows < PERIOD;
     }

@@ -75,8 +75,8 @@ DEVICE void multiply_tiles(const Arguments& arguments, u32 warp) {
 EARLY_KERNEL(gemm_hopper, Arguments, arguments) {
     declare_sums();
     if (thread_index() == THREADS - 1) {
-        if constexpr (!GATHERS) prefetch_map(arguments.maps[LEFT]);
-        if constexpr (!GATHERS_RIGHT) prefetch_map(arguments.maps[RIGHT]);
+        if constexpr (!GATHERS) prefetch_maps(arguments, LEFT);
+        if constexpr (!GATHERS_RIGHT) prefetch_maps(arguments, RIGHT);
         if constexpr (BULK_STORE) prefetch_map(arguments.d_map);
     }
     if (Ring ring = {arguments}; thread_index() < arguments.stages) {

@@ -19,19 +19,29 @@ struct Feed {
     rows: u32,
     is_batched: u32,
     offset: u32,
+    tile_lines: u32,
     bytes: u32,
     boxes: u32,
+    last_box_row: u32,
     lines: u32,
     sharing_bit: u32,
     early_tiles: u32,
     first_at_edge: u64,
 }
 
+/// `Maps` in `ring.hip`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Maps {
+    last_box: TensorMap,
+    other_boxes: TensorMap,
+}
+
 /// `Arguments` in `ring.hip`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Arguments {
-    maps: [TensorMap; 2],
+    maps: [Maps; 2],
     d_map: TensorMap,
     to: Destination,
     schedule: Schedule,
@@ -49,7 +59,7 @@ struct Arguments {
     barriers_at: u32,
     streams_results: u32,
     /// To a multiple of the maps' alignment.
-    padding: [u32; 8],
+    padding: [u32; 4],
 }
 
 pub fn run(call: &Call, product: &Product, tiling: Tiling, split: Split) -> Result<()> {
@@ -82,7 +92,7 @@ impl Launch<'_> {
         let result_bytes = shape.m * shape.n * shape.members * shape.types.output.bytes();
         let streams_results = split.count == 1 && 2 * result_bytes > self.cache_bytes();
         Ok(Arguments {
-            maps: [self.operand_map(tiling.left)?, self.operand_map(tiling.right())?],
+            maps: [self.operand_maps(tiling.left)?, self.operand_maps(tiling.right())?],
             d_map: self.result_map()?,
             to: Destination::of(product),
             schedule,
@@ -143,8 +153,10 @@ impl Launch<'_> {
             rows: self.shape.rows(operand) as u32,
             is_batched: is_batched(self.matrix(operand)).into(),
             offset: offset as u32,
-            bytes: (boxes.tile_lines * LINE_BYTES) as u32,
+            tile_lines: boxes.tile_lines as u32,
+            bytes: boxes.tile_bytes() as u32,
             boxes: boxes.count as u32,
+            last_box_row: ((boxes.count - 1) * tile_k(self.arithmetic)) as u32,
             lines: boxes.lines as u32,
             sharing_bit: u32::from(shares[operand]) << u32::from(operand == 1 && shares[0]),
             early_tiles: if self.is_streamed(operand) { early_tiles as u32 } else { 0 },
@@ -152,14 +164,22 @@ impl Launch<'_> {
         }
     }
 
-    fn operand_map(&self, operand: usize) -> Result<TensorMap> {
+    fn operand_maps(&self, operand: usize) -> Result<Maps> {
         if self.tiling.gathers(operand) {
-            return Ok(TensorMap::zeroed());
+            return Ok(Maps::zeroed());
         }
+        let boxes = self.layout.boxes[operand];
+        let last_box = self.operand_map(operand, boxes.last_line_bytes)?;
+        let are_alike = boxes.count == 1 || boxes.last_line_bytes == LINE_BYTES;
+        let other_boxes = if are_alike { last_box } else { self.operand_map(operand, LINE_BYTES)? };
+        Ok(Maps { last_box, other_boxes })
+    }
+
+    fn operand_map(&self, operand: usize, line_bytes: i64) -> Result<TensorMap> {
         let (shape, rows) = (&self.shape, self.shape.rows(operand));
         let sides = if shape.k_major[operand] { [shape.k, rows] } else { [rows, shape.k] };
         let lines = self.layout.boxes[operand].lines;
-        let mut tensor = tensor(self.matrix(operand), sides, shape.members, lines);
+        let mut tensor = tensor(self.matrix(operand), sides, shape.members, [line_bytes, lines]);
         if self.arithmetic.input[0] == Input::Tf32 {
             tensor.element = TensorElement::Tf32;
         }
@@ -177,8 +197,8 @@ impl Launch<'_> {
         if splits > 1 {
             d.data.addressing = Addressing::Strided(d.leading_dimension * shape.n);
         }
-        let tensor =
-            tensor(d, [shape.m, shape.n], shape.members * splits, GROUP_ROWS / GROUP_WARPS);
+        let parcel = [LINE_BYTES, GROUP_ROWS / GROUP_WARPS];
+        let tensor = tensor(d, [shape.m, shape.n], shape.members * splits, parcel);
         self.call.tensor_map(&tensor)
     }
 }
@@ -188,7 +208,12 @@ fn is_batched(matrix: Matrix) -> bool {
     matrix.data.addressing != Addressing::Strided(0)
 }
 
-fn tensor(matrix: Matrix, [rows, columns]: [i64; 2], members: i64, box_lines: i64) -> Tensor {
+fn tensor(
+    matrix: Matrix,
+    [rows, columns]: [i64; 2],
+    members: i64,
+    [line_bytes, box_lines]: [i64; 2],
+) -> Tensor {
     let bytes = matrix.data_type().bytes();
     let (members, stride) = match matrix.data.addressing {
         Addressing::Strided(stride) if stride > 0 && members > 1 => (members, stride),
@@ -199,7 +224,7 @@ fn tensor(matrix: Matrix, [rows, columns]: [i64; 2], members: i64, box_lines: i6
         element: TensorElement::Bytes(bytes),
         sides: [rows, columns, members].map(|side| side as u64),
         byte_strides: [matrix.leading_dimension, stride].map(|stride| (stride * bytes) as u64),
-        box_sides: [LINE_BYTES / bytes, box_lines, 1].map(|side| side as u32),
+        box_sides: [line_bytes / bytes, box_lines, 1].map(|side| side as u32),
         fetches_pairs_of_lines: false,
     }
 }

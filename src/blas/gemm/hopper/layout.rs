@@ -1,7 +1,7 @@
 //! How a block's shared memory is spent: on the ring's stages, then outboxes, then barriers. The
 //! kernel learns it all at run time.
 
-use super::{Block, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, stores_in_bulk};
+use super::{Block, CHUNK_BYTES, GROUP_ROWS, LINE_BYTES, Tiling, WIDTH_UNIT, stores_in_bulk};
 use crate::blas::counting::divide_up;
 use crate::blas::gemm::Shape;
 use crate::gpu::Description;
@@ -27,11 +27,18 @@ pub struct Boxes {
     pub lines: i64,
     /// Those of the whole tile, which another block may help to fetch.
     pub tile_lines: i64,
+    /// The last box ends with the tile's rows, since a line that leaves its matrix is slow to fetch.
+    pub last_line_bytes: i64,
 }
 
 impl Boxes {
     pub fn fetched_lines(self) -> i64 {
         self.count * self.lines
+    }
+
+    /// Those that arrive of the whole tile.
+    pub fn tile_bytes(self) -> i64 {
+        self.tile_lines / self.count * ((self.count - 1) * LINE_BYTES + self.last_line_bytes)
     }
 
     fn of(tiling: Tiling, shape: &Shape, tile_k: i64, operand: usize) -> Self {
@@ -42,11 +49,14 @@ impl Boxes {
             true => (1, rows),
             false => (divide_up(rows, tile_k), tile_k),
         };
+        let last_length = if shape.k_major[operand] { tile_k } else { rows - (count - 1) * tile_k };
+        let last_line_bytes =
+            divide_up(last_length * LINE_BYTES / tile_k, CHUNK_BYTES) * CHUNK_BYTES;
         if !tiling.shares[operand] {
-            return Self { count, lines, tile_lines: count * lines };
+            return Self { count, lines, tile_lines: count * lines, last_line_bytes };
         }
         let half = divide_up(lines, 2 * SWIZZLE_LINES) * SWIZZLE_LINES;
-        Self { count, lines: half, tile_lines: 2 * count * half }
+        Self { count, lines: half, tile_lines: 2 * count * half, last_line_bytes }
     }
 }
 

@@ -20,12 +20,13 @@ DEVICE u32 swizzled(u32 line, u32 byte) {
     return line * LINE_BYTES + (byte ^ line % LINE_CHUNKS * CHUNK_BYTES);
 }
 
-// How an operand reaches a stage. This and `Arguments` mirror launch.rs.
+// How an operand reaches a stage. This, `Maps` and `Arguments` mirror launch.rs.
 struct Feed {
     Matrix<Staged> matrix;
     u32 rows, is_batched;
-    u32 offset, bytes;  // of its tile in a stage
-    u32 boxes, lines;   // that this block fetches of a tile
+    u32 offset, tile_lines;  // of its tile in a stage
+    u32 bytes;               // that arrive there
+    u32 boxes, last_box_row, lines;  // that this block fetches of a tile
     // Blocks whose ranks differ in just this bit need the same tiles, and each fetches half.
     u32 sharing_bit;
     // Not 0 if it is read once and is too large for the cache. Then so many tiles are asked for
@@ -46,8 +47,15 @@ enum Side { LEFT, RIGHT };
 
 DEVICE constexpr bool is_k_major(Side side) { return side == LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR; }
 
+// A tile's last box may have shorter lines. They still lie a whole line apart in the stage, and what
+// is between them reaches only sums that are dropped.
+struct Maps {
+    TensorMap last_box, other_boxes;
+};
+
 struct Arguments {
-    TensorMap maps[2], d_map;
+    Maps maps[2];
+    TensorMap d_map;
     Destination to;
     Schedule schedule;
     Feed feeds[2];

@@ -31,8 +31,8 @@ DEVICE void shift_into_line(const Ring& ring, u32 line, u32 shift) {
 DEVICE void shift_tiles(const Arguments& arguments, u32 warp) {
     Ring ring = {arguments};
     const auto& [left, right] = arguments.feeds;
-    const u32 left_lines = left.bytes / LINE_BYTES, own = lane_index() % WARP_LINES;
-    const u32 lines = uniform(left_lines + (GATHERS_RIGHT ? right.bytes / LINE_BYTES : 0));
+    const u32 left_lines = left.tile_lines, own = lane_index() % WARP_LINES;
+    const u32 lines = uniform(left_lines + (GATHERS_RIGHT ? right.tile_lines : 0));
     const u32 first = (LEFT_IN_REGISTERS ? left_lines : 0) + warp * WARP_LINES;
     for (Tasks tasks = {arguments}; tasks.advance();) {
         const Task task = tasks.current();

@@ -23,7 +23,7 @@ struct ReadTiles {
     DEVICE void begin(const Arguments& arguments, const Task& task, Range range) {
         const u32 first_row = offset / LINE_BYTES + warp * WARP_ROWS + lane_index() / 4;
         // Past a thin tile lies what others may be writing.
-        const u32 last_row = arguments.feeds[LEFT].bytes / LINE_BYTES - 1;
+        const u32 last_row = arguments.feeds[LEFT].tile_lines - 1;
         UNROLL for (int turn = 0; turn < 2; turn++) {
             const u32 start = GATHERS ? line_start<LEFT>(arguments, task, range, own_k(turn)) : 0;
             UNROLL for (int half = 0; half < 2; half++) {
