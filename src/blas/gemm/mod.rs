@@ -155,7 +155,7 @@ impl Product {
 
     /// Runs a product by one of its [`choice::candidates`]. It must not be empty.
     pub fn run_as(self, call: &Call, choice: Choice) -> Result<()> {
-        split::run(call, self, choice.split, |product| match choice.method {
+        split::run(call, self, choice, |product| match choice.method {
             Method::Tiled(design) => design.run(call, product, choice.split),
             Method::Tiny(design) => design.run(call, product),
             Method::Shallow => shallow::run(call, product),

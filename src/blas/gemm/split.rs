@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::arguments::Destination;
 use super::arithmetic::Types;
+use super::choice::{Choice, Method};
 use super::{Options, Product, Shape};
 use crate::blas::packs::PACK_BYTES;
 use crate::blas::prelude::*;
@@ -75,13 +76,14 @@ struct Arguments {
     members: u32,
     teams: u32,
     packs_down: u32,
+    admits_next_kernel: u64,
 }
 
-/// Computes `product` through `multiply`, which must split k as `split` says.
+/// Computes `product` through `multiply`, which must split k as the choice says.
 pub fn run(
     call: &Call,
     product: Product,
-    split: Split,
+    Choice { method, split, .. }: Choice,
     multiply: impl FnOnce(&Product) -> Result<()>,
 ) -> Result<()> {
     if split.count == 1 {
@@ -109,5 +111,8 @@ pub fn run(
         members: product.members as u32,
         teams: teams as u32,
         packs_down: packs_down as u32,
+        // The next product is often like this one. Small blocks that were placed early would crowd
+        // onto the multiprocessors that are free first.
+        admits_next_kernel: matches!(method, Method::Hopper(_)).into(),
     })
 }

@@ -6,6 +6,7 @@ struct Arguments {
     Destination to;
     i64 first_block;
     u32 splits, members, teams, packs_down;
+    u64 admits_next_kernel;
 };
 
 using Sums = Pack<Total, WIDTH>;
@@ -15,7 +16,7 @@ DEVICE void add(Sums& sums, const Sums& more) {
 }
 
 KERNEL(gemm_combine, Arguments, arguments) {
-    admit_next_kernel();
+    if (arguments.admits_next_kernel) admit_next_kernel();
     const Destination& to = arguments.to;
     const u32 teams = arguments.teams, packs = THREADS / teams, team = thread_index() / packs;
     // Scratch is bounded, so 32 bits can count the results.
