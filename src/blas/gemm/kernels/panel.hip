@@ -50,6 +50,8 @@ struct Panel {
     static constexpr int PIECE = BY_ELEMENTS ? 1 : Layout::CHUNK, PIECES = LENGTH / PIECE;
     static constexpr int LINES_AT_ONCE = THREADS / PIECES;
     static constexpr int PASSES = divide_up(Layout::LINES, LINES_AT_ONCE);
+    // Many blocks share the thin side of a long tile, and would queue for its few lines of L2.
+    static constexpr bool THROUGH_L1 = BY_ELEMENTS || 4 * ROWS * ROWS <= TILE_M * TILE_N;
     using Part = RealOf<Stored>;
     using Piece = Pack<Stored, PIECE>;
     // As a Piece, each narrow element would get a register of its own.
@@ -121,7 +123,7 @@ struct Panel {
             const bool present = lines_to(pass) < lines_left;
             const bool wanted = by_pieces && has_line(pass);
             if constexpr (ASYNCHRONOUS)
-                start_copy<sizeof(Piece)>(piece_in(stage, pass), from, present, wanted);
+                start_copy<sizeof(Piece), THROUGH_L1>(piece_in(stage, pass), from, present, wanted);
             else held[pass] = load_or_zero<Words>(from, present);
             from += (lines_to(pass + 1) - lines_to(pass)) * leading;
         }
