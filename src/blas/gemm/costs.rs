@@ -3,7 +3,7 @@
 
 use super::arithmetic::Family;
 use super::designs::{Setting, TiledDesign};
-use super::{Kind, Shape};
+use super::{CACHE_LINE_BYTES, Kind, Shape};
 use crate::blas::counting::divide_up;
 use crate::blas::packs::PACK_BYTES;
 use crate::gpu::Vendor;
@@ -19,6 +19,8 @@ const WIDENING_RATE: f64 = 16.0;
 
 /// The least that the cache hands over.
 const SECTOR_BYTES: i64 = 32;
+/// The least that a tile's line takes to load, however short it is.
+const SHORTEST_LINE: f64 = 3.0;
 /// How much longer loads take if their packs straddle sectors, if elements come one by one, and if
 /// those are bytes, or half as much if they are pairs of bytes. And how much longer results take
 /// that leave one by one.
@@ -46,6 +48,8 @@ const CACHE_LATENCY: f64 = 300.0;
 const MEMORY_LATENCY: f64 = 1000.0;
 /// All the waits of a job besides its steps.
 const DELAY: f64 = 4050.0;
+/// The wait for each pack of the old C that a thread reads.
+const OLD_PACK: f64 = 300.0;
 
 /// The time of kinds of work that overlap, and get in each other's way only if they are near equal.
 pub fn overlapped<const N: usize>(times: [f64; N]) -> f64 {
@@ -56,7 +60,13 @@ pub fn overlapped<const N: usize>(times: [f64; N]) -> f64 {
 pub fn least_traffic(shape: &Shape) -> f64 {
     let [m, n, k, members] = [shape.m, shape.n, shape.k, shape.members].map(|size| size as f64);
     let [input, output] = [shape.types.stored[0], shape.types.output].map(|it| it.bytes() as f64);
-    ((m + n) * k * input + m * n * output) * members
+    ((m + n) * k * input + m * n * output * (1.0 + f64::from(shape.reads_c))) * members
+}
+
+/// The time for the cache to answer requests for an operand. Those for one line wait their turn,
+/// and few lines spread badly over its slices.
+pub fn queueing(requests: f64, operand_bytes: f64) -> f64 {
+    requests / (operand_bytes / CACHE_LINE_BYTES as f64).max(1.0).sqrt()
 }
 
 #[derive(Clone, Copy)]
@@ -101,7 +111,7 @@ impl Costs {
             },
             alone: Cost {
                 step: overlapped([lone_computing, latency(design, setting) / (stages - 1) as f64]),
-                besides: DELAY + diagonal + writing / waves,
+                besides: DELAY + diagonal + writing / waves + OLD_PACK * old_packs(design, setting),
             },
         }
     }
@@ -126,7 +136,9 @@ fn loading(design: TiledDesign, Setting { shape, device, .. }: Setting, operand:
         _ => 1.0,
     };
     let rows = [design.m, design.n][operand].min(shape.rows(operand));
-    slowing * (rows * design.k * element_bytes) as f64 / CACHE_RATE
+    let lines = if shape.k_major[operand] { rows } else { design.k };
+    let moving = slowing * (rows * design.k * element_bytes) as f64 / CACHE_RATE;
+    moving.max(SHORTEST_LINE * lines as f64)
 }
 
 /// Of operands that outgrow the cache, one block brings each tile there for the others.
@@ -143,6 +155,12 @@ fn writing(design: TiledDesign, Setting { shape, device, .. }: Setting) -> f64 {
     let by_elements = device.vendor == Vendor::Nvidia && shape.output_alignment < PACK_BYTES;
     let bytes = design.m * design.n * shape.types.total().bytes();
     bytes as f64 / WRITING_RATE * if by_elements { SINGLE_RESULTS } else { 1.0 }
+}
+
+fn old_packs(design: TiledDesign, setting: Setting) -> f64 {
+    let shape = setting.shape;
+    let bytes = i64::from(shape.reads_c) * design.m * design.n * shape.types.output.bytes();
+    bytes as f64 / (PACK_BYTES * setting.threads(design)) as f64
 }
 
 /// The square on an operand's diagonal is copied element by element.

@@ -36,7 +36,8 @@ pub(super) struct Setting<'a> {
 
 impl Setting<'_> {
     pub fn designs(self) -> impl Iterator<Item = TiledDesign> {
-        let large = self.large_outlines().iter().map(move |&it| self.design(it, LINE_BYTES));
+        let large = self.large_outlines().iter().copied().chain(self.flat_outline());
+        let large = large.map(move |outline| self.design(outline, LINE_BYTES));
         // The small tiles are bound by memory, which gives two neighbouring lines faster than one.
         let line_bytes = if self.is_long() { 2 * LINE_BYTES } else { LINE_BYTES };
         let small = self.small_outlines().map(|outline| self.design(outline, line_bytes));
@@ -86,6 +87,14 @@ impl Setting<'_> {
         }
     }
 
+    /// For so few rows that the square tiles would leave much of their height empty.
+    fn flat_outline(self) -> Option<Outline> {
+        const MOST_ROWS: i64 = 96;
+        let has_doubles = self.device.vendor == Vendor::Nvidia && self.arithmetic.sum_bytes() == 8;
+        let suits = has_doubles && self.shape.is_plain() && self.shape.m <= MOST_ROWS;
+        suits.then_some([32, 128, 1, 4])
+    }
+
     /// For products with a short side.
     fn small_outlines(self) -> [Outline; 4] {
         // Each of these waves keeps at least two sets of sums, as `kernels/sums.hip` needs.
@@ -107,6 +116,13 @@ impl Setting<'_> {
         let is_unaligned = self.shape.alignment[operand].likely() < CHUNK_BYTES;
         let can_copy = (SMALLEST_COPY..CHUNK_BYTES).contains(&self.staged_bytes());
         self.is_asynchronous() && can_copy && is_unaligned
+    }
+
+    /// Whether each block asks the last-level cache for an operand, as `kernels/panel.hip` decides.
+    pub fn bypasses_l1(self, design: TiledDesign, operand: usize) -> bool {
+        let tile = [design.m, design.n];
+        let is_thin = 4 * tile[operand] <= tile[1 - operand];
+        self.is_asynchronous() && !self.copies_by_elements(operand) && !is_thin
     }
 
     fn any_by_elements(self) -> bool {

@@ -5,13 +5,13 @@
 
 use super::arithmetic::Family;
 use super::compact::{self, CompactDesign};
-use super::costs::{CACHE_RATE, Costs, SHARED_MEMORY_RATE, least_traffic, overlapped};
+use super::costs::{CACHE_RATE, Costs, SHARED_MEMORY_RATE, least_traffic, overlapped, queueing};
 use super::designs::{Setting, TiledDesign};
 use super::shallow::Patch;
 use super::split::{self, Split};
 use super::tail::Tail;
 use super::tiny::{self, TinyDesign};
-use super::{Kind, Shape};
+use super::{CACHE_LINE_BYTES, Kind, Shape};
 use crate::blas::counting::divide_up;
 use crate::gpu::Description;
 
@@ -65,24 +65,26 @@ pub fn of_shallow(shape: &Shape, device: &Description) -> f64 {
     overlapped([DELAY, working, streaming(shape, device)])
 }
 
-/// The time of the kernel that holds a narrow type's whole k. The old C is left out, since it
-/// slows the other kernels at least as much.
+/// The time of the kernel that holds a narrow type's whole k.
 pub fn of_compact(design: CompactDesign, shape: &Shape, device: &Description) -> f64 {
     /// What a block costs to start, for each chunk that a thread copies, and for each element of A
     /// and B that a tile reads.
     const BLOCK: f64 = 250.0;
-    const COPY: f64 = 67.0;
-    const READ: f64 = 0.028;
+    const COPY: f64 = 65.0;
+    const READ: f64 = 0.025;
     /// What a byte of C costs, and each result besides unless it leaves in a pack.
-    const RESULT_BYTE: f64 = 0.044;
+    const RESULT_BYTE: f64 = 0.042;
     const SINGLE_RESULT: f64 = 0.069;
     /// The waits of one block, and those of a wave for each tile and each element that it reads.
     const DELAY: f64 = 1560.0;
-    const TILE_DELAY: f64 = 590.0;
-    const READ_DELAY: f64 = 0.24;
+    const TILE_DELAY: f64 = 650.0;
+    const READ_DELAY: f64 = 0.48;
     /// Unaligned tiles share sectors of C. Each further tile of a wave leaves them half written for
     /// longer, which costs memory this much for each byte of C.
     const HALF_WRITTEN: f64 = 0.03;
+    /// A wave's wait for a tile of the old C, and what each of its results costs.
+    const OLD_TILE: f64 = 1500.0;
+    const OLD_RESULT: f64 = 0.15;
     /// What one instruction takes of k and of n.
     const STEP_BYTES: i64 = 32;
     const COLUMNS: i64 = 8;
@@ -96,22 +98,51 @@ pub fn of_compact(design: CompactDesign, shape: &Shape, device: &Description) ->
     let tile_reads = tile_rows as f64 * whole(k, STEP_BYTES / types.stored[0].bytes());
     let (output_bytes, is_unaligned) =
         (types.output.bytes() as f64, !compact::may_write_packs(shape));
-    let result = RESULT_BYTE * output_bytes + SINGLE_RESULT * f64::from(is_unaligned);
+    let reads_c = f64::from(shape.reads_c);
+    let result =
+        RESULT_BYTE * output_bytes + SINGLE_RESULT * f64::from(is_unaligned) + OLD_RESULT * reads_c;
     let member = READ * tiles * tile_reads + result * whole(m, height) * whole(n, COLUMNS);
     let busy = BLOCK + COPY * design.copies_each(shape, device) as f64 + block_members * member;
-    let alone = DELAY + design.tiles_each() as f64 * (TILE_DELAY + READ_DELAY * tile_reads);
+    let tile_delay = TILE_DELAY + OLD_TILE * reads_c + READ_DELAY * tile_reads;
+    let alone = DELAY + design.tiles_each() as f64 * tile_delay;
 
     let members_each = shape.members as f64 / f64::from(device.multiprocessors);
     let further_tiles = if is_unaligned { design.tiles_each() - 1 } else { 0 };
     let written = members_each * m as f64 * n as f64 * output_bytes;
-    let memory = streaming(shape, device) + HALF_WRITTEN * further_tiles as f64 * written;
+    let seams = members_each * seam_bytes(design, shape) / MEMORY_RATE;
+    let memory = streaming(shape, device) + seams + HALF_WRITTEN * further_tiles as f64 * written;
     let blocks = members_each / block_members;
     let rounds = (blocks / f64::from(compact::resident(shape, device))).max(1.0);
     overlapped([blocks.ceil() * busy, rounds * alone, memory])
 }
 
+/// What a member's traffic grows by where two patches meet within a column.
+fn seam_bytes(design: CompactDesign, shape: &Shape) -> f64 {
+    const READ: f64 = 37.0;
+    const WRITTEN: f64 = 10.0;
+    let seams = design.grid(shape).map(|patches| (patches - 1) as f64);
+    let read: f64 = (0..2).filter(|&it| !shape.k_major[it]).map(|it| seams[it]).sum();
+    let written = if compact::may_write_packs(shape) { 0.0 } else { seams[0] };
+    READ * read * shape.k as f64 + WRITTEN * written * shape.n as f64
+}
+
 fn streaming(shape: &Shape, device: &Description) -> f64 {
     least_traffic(shape) / f64::from(device.multiprocessors) / MEMORY_RATE
+}
+
+/// The wait of the tiles that share an operand.
+fn queueing_for(operand: usize, design: TiledDesign, setting: Setting) -> f64 {
+    const REQUEST: f64 = 1.2;
+    if !setting.bypasses_l1(design, operand) {
+        return 0.0;
+    }
+    let shape = setting.shape;
+    let (rows, element_bytes) = (shape.rows(operand), shape.types.stored[operand].bytes());
+    let (length, columns) = if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
+    let columns = columns as f64 * shape.members as f64;
+    let lines = divide_up(length, CACHE_LINE_BYTES / element_bytes) as f64 * columns;
+    let sharers = divide_up(shape.rows(1 - operand), [design.n, design.m][operand]);
+    REQUEST * queueing(sharers as f64 * lines, columns * length as f64 * element_bytes as f64)
 }
 
 /// One design of the tiled kernel, at work on one product.
@@ -123,6 +154,7 @@ pub struct Model<'a> {
     tiles: i64,
     multiprocessors: i64,
     streaming: f64,
+    queueing: f64,
     /// Those of a tile, unless its k must be summed in order.
     sums_bytes: Option<i64>,
 }
@@ -139,6 +171,7 @@ impl<'a> Model<'a> {
             tiles: member_tiles.saturating_mul(shape.members),
             multiprocessors: device.multiprocessors.into(),
             streaming: streaming(shape, device),
+            queueing: queueing_for(0, design, setting).max(queueing_for(1, design, setting)),
             sums_bytes: (arithmetic.family != Family::HalfFma).then(|| setting.sums_bytes(design)),
         }
     }
@@ -165,7 +198,7 @@ impl<'a> Model<'a> {
             1 => self.best_tail().1,
             _ => self.even_work(jobs, split.depth),
         };
-        overlapped([working, self.streaming]) + self.combining(split)
+        overlapped([working, self.streaming, self.queueing]) + self.combining(split)
     }
 
     /// How the last tiles of an unsplit product are best shared.

@@ -1,5 +1,6 @@
 //! gemm and its relatives.
 
+mod candidates;
 mod compact;
 mod ex;
 mod exact;
