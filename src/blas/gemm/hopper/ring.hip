@@ -47,8 +47,8 @@ enum Side { LEFT, RIGHT };
 
 DEVICE constexpr bool is_k_major(Side side) { return side == LEFT ? LEFT_K_MAJOR : RIGHT_K_MAJOR; }
 
-// A tile's last box may have shorter lines. They still lie a whole line apart in the stage, and what
-// is between them reaches only sums that are dropped.
+// A tile's last box may have shorter lines. They still lie a whole line apart in the stage, and
+// what is between them reaches only sums that are dropped.
 struct Maps {
     TensorMap last_box, other_boxes;
 };
