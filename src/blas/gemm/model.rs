@@ -130,31 +130,15 @@ fn streaming(shape: &Shape, device: &Description) -> f64 {
     least_traffic(shape) / f64::from(device.multiprocessors) / MEMORY_RATE
 }
 
-/// The wait of the tiles that share an operand.
-fn queueing_for(operand: usize, design: TiledDesign, setting: Setting) -> f64 {
-    const REQUEST: f64 = 1.2;
-    if !setting.bypasses_l1(design, operand) {
-        return 0.0;
-    }
-    let shape = setting.shape;
-    let (rows, element_bytes) = (shape.rows(operand), shape.types.stored[operand].bytes());
-    let (length, columns) = if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
-    let columns = columns as f64 * shape.members as f64;
-    let lines = divide_up(length, CACHE_LINE_BYTES / element_bytes) as f64 * columns;
-    let sharers = divide_up(shape.rows(1 - operand), [design.n, design.m][operand]);
-    REQUEST * queueing(sharers as f64 * lines, columns * length as f64 * element_bytes as f64)
-}
-
 /// One design of the tiled kernel, at work on one product.
 pub struct Model<'a> {
-    shape: &'a Shape,
+    setting: Setting<'a>,
     design: TiledDesign,
     costs: Costs,
     /// Over all members.
     tiles: i64,
     multiprocessors: i64,
     streaming: f64,
-    queueing: f64,
     /// Those of a tile, unless its k must be summed in order.
     sums_bytes: Option<i64>,
 }
@@ -165,21 +149,20 @@ impl<'a> Model<'a> {
         let [rows, columns] = design.scheduled_sides(shape);
         let member_tiles = divide_up(rows, design.m) * divide_up(columns, design.n);
         Self {
-            shape,
+            setting,
             design,
             costs: Costs::of(design, setting),
             tiles: member_tiles.saturating_mul(shape.members),
             multiprocessors: device.multiprocessors.into(),
             streaming: streaming(shape, device),
-            queueing: queueing_for(0, design, setting).max(queueing_for(1, design, setting)),
             sums_bytes: (arithmetic.family != Family::HalfFma).then(|| setting.sums_bytes(design)),
         }
     }
 
     /// No split, and those that fill the device once or a few times.
     pub fn splits(&self) -> impl Iterator<Item = Split> {
-        let (k, TiledDesign { k: tile_k, resident, .. }) = (self.shape.k, self.design);
-        let fitting = self.sums_bytes.map_or(0, |_| split::most_that_fit(self.shape));
+        let (k, TiledDesign { k: tile_k, resident, .. }) = (self.setting.shape.k, self.design);
+        let fitting = self.sums_bytes.map_or(0, |_| split::most_that_fit(self.setting.shape));
         let most = fitting.min(k / tile_k / FEWEST_STEPS_IN_SPLIT);
         let mut previous = 1;
         let splits = [1, 2, resident, 2 * resident].map(|blocks| {
@@ -198,7 +181,8 @@ impl<'a> Model<'a> {
             1 => self.best_tail().1,
             _ => self.even_work(jobs, split.depth),
         };
-        overlapped([working, self.streaming, self.queueing]) + self.combining(split)
+        let queueing = self.queueing(0).max(self.queueing(1));
+        overlapped([working, self.streaming, queueing]) + self.combining(split)
     }
 
     /// How the last tiles of an unsplit product are best shared.
@@ -208,7 +192,7 @@ impl<'a> Model<'a> {
 
     /// It shares the tiles past a whole number for each multiprocessor, or past full ones.
     fn best_tail(&self) -> (Tail, f64) {
-        let (k, TiledDesign { k: tile_k, resident, .. }) = (self.shape.k, self.design);
+        let (k, TiledDesign { k: tile_k, resident, .. }) = (self.setting.shape.k, self.design);
         let mut best = (Tail::NONE, self.even_work(self.tiles, k));
         let Some(sums_bytes) = self.sums_bytes else { return best };
         for tiles in [1, resident].map(|blocks| self.tiles % (blocks * self.multiprocessors)) {
@@ -230,7 +214,7 @@ impl<'a> Model<'a> {
     }
 
     fn work_with_tail(&self, Tail { tiles, pieces }: Tail, sums_bytes: i64) -> f64 {
-        let (k, resident) = (self.shape.k, self.design.resident);
+        let (k, resident) = (self.setting.shape.k, self.design.resident);
         let (whole_jobs, piece_jobs) = (self.tiles - tiles, tiles * pieces.count);
         let is_uneven = (1..resident).contains(&self.each(whole_jobs))
             && piece_jobs as f64 > EVENLY_DEALT * self.multiprocessors as f64;
@@ -255,16 +239,32 @@ impl<'a> Model<'a> {
         overlapped([mean.hypot(STRAGGLING * longest), waiting])
     }
 
+    /// The wait of the tiles that share an operand.
+    fn queueing(&self, operand: usize) -> f64 {
+        const REQUEST: f64 = 1.2;
+        let (design, shape) = (self.design, self.setting.shape);
+        if !self.setting.bypasses_l1(design, operand) {
+            return 0.0;
+        }
+        let (rows, element_bytes) = (shape.rows(operand), shape.types.stored[operand].bytes());
+        let (length, columns) =
+            if shape.k_major[operand] { (shape.k, rows) } else { (rows, shape.k) };
+        let columns = columns as f64 * shape.members as f64;
+        let lines = divide_up(length, CACHE_LINE_BYTES / element_bytes) as f64 * columns;
+        let sharers = divide_up(shape.rows(1 - operand), [design.n, design.m][operand]);
+        REQUEST * queueing(sharers as f64 * lines, columns * length as f64 * element_bytes as f64)
+    }
+
     fn combining(&self, split: Split) -> f64 {
         if split.count == 1 {
             return 0.0;
         }
-        let bytes = split::partial_bytes(self.shape) as f64 / self.multiprocessors as f64;
+        let bytes = split::partial_bytes(self.setting.shape) as f64 / self.multiprocessors as f64;
         COMBINING_LAUNCH + split.count as f64 * (COMBINING_SPLIT + bytes / COMBINING_RATE)
     }
 
     fn has_triangular_operand(&self) -> bool {
-        self.shape.kinds.contains(&Kind::Triangular)
+        self.setting.shape.kinds.contains(&Kind::Triangular)
     }
 
     /// The jobs of the multiprocessor that has most.
